@@ -11,7 +11,7 @@ from tui.core.drawing.lines import Line, heading, highlighted, plain
 from tui.core.kernels.labels import short_names
 from tui.core.wording import counted
 from tui.widgets.columns import GAP, Slot, fit_columns, header_line, join_cells
-from tui.widgets.rows import Rows
+from tui.widgets.rows import DrawnLines, Rows
 
 CATEGORY_ROLES = {
     Category.MATRIX: "series:3",
@@ -63,6 +63,7 @@ class AssemblyRows(Rows):
         longest = max((len(assembly.text[row]) for row in self.places), default=0)
         self.text_width = len(self._loops) + min(max(longest, 30), _MAX_TEXT_WIDTH)
         self._fitted: list[tuple[Slot, int]] = []
+        self._drawn = DrawnLines()
 
     def own_slots(self) -> list[Slot]:
         """Columns between the address and the instruction."""
@@ -88,6 +89,7 @@ class AssemblyRows(Rows):
             spare = max(width + GAP - sum(room + GAP for _, room in fitted), 0)
             self._fitted = [(slot, room + spare * (slot.key == "text")) for slot, room in fitted]
             self._wrap(self._widths["text"] - len(self._loops) if width >= _WRAP_FROM else None)
+            self._drawn.clear()
         super().resize(width, height)
 
     def __len__(self) -> int:
@@ -103,7 +105,11 @@ class AssemblyRows(Rows):
         return [header_line(self._fitted)]
 
     def line(self, row: int) -> Line:
-        if isinstance(item := self._items[row], tuple):
+        key = self.key(row)
+        return self._drawn.line((row, key in self.linked, key in self.of_line), lambda: self._line(self._items[row]))
+
+    def _line(self, item: _Item) -> Line:
+        if isinstance(item, tuple):
             return heading(item[0], self.width, item[1])
         if isinstance(item, list):
             rest = highlighted([(self.assembly.text[item[0]][self._breaks[item[0]] :], "")], self._query)

@@ -13,10 +13,9 @@ from textual import events
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from tui.core.drawing.lines import Line, cut, fit, spread, width_of
-from tui.widgets.painted import cropped
+from tui.widgets.painted import Painted, cropped
 from tui.widgets.palette import palette_of
 
 if TYPE_CHECKING:
@@ -27,8 +26,7 @@ _ARROW_WIDTH = 2
 Hint = tuple[str, str, str]  # the key as shown, what it does, and the key to press for a click
 
 
-class Bar(Widget):
-    ALLOW_SELECT = False
+class Bar(Painted):
     DEFAULT_CSS = "Bar { height: 1; }"
     _strip: Strip | None = None
 

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from textual.containers import Container
-from textual.geometry import Region
+from textual.geometry import Region, Size
+from textual.reactive import Reactive
 from textual.strip import Strip
+from textual.widget import Widget
 
 
 class FinishedStrip(Strip):
@@ -27,8 +28,16 @@ def cropped(strips: Sequence[Strip], crop: Region) -> list[Strip]:
     return shown if whole else [strip.crop(crop.x, crop.right) for strip in shown]
 
 
-class Box(Container):
+class Painted(Widget):
+    ALLOW_SELECT = False
+    # Textual does not scroll these, so a new size need not be followed by a second layout and a second frame.
+    virtual_size = Reactive(Size(), repaint=False)
+
+
+class Box(Painted):
     """It only arranges its children. The screen's background shows between them."""
+
+    DEFAULT_CSS = "Box { width: 1fr; height: 1fr; layout: vertical; overflow: hidden hidden; }"
 
     def render_lines(self, crop: Region) -> list[Strip]:
         return []

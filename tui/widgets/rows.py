@@ -7,6 +7,18 @@ from collections.abc import Callable, Hashable, Sequence
 from tui.core.drawing.lines import Line, wrap
 
 KeyedLine = tuple[Hashable | None, Line]
+_MAX_DRAWN = 500
+
+
+class DrawnLines(dict[Hashable, Line]):
+    """For rows that are slow to draw. A move of the cursor asks for every line in view again."""
+
+    def line(self, key: Hashable, draw: Callable[[], Line]) -> Line:
+        if (line := self.get(key)) is None:
+            if len(self) >= _MAX_DRAWN:
+                self.clear()
+            line = self[key] = draw()
+        return [*line]
 
 
 class Rows:

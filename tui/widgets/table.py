@@ -16,7 +16,7 @@ from tui.core.tables.arrangement import Arrangement, arranged_rows
 from tui.core.tables.table import Column, Table
 from tui.core.units import exact, has_prefixes, human, percent, plain_cell, short_number, signed_percent
 from tui.widgets.columns import Slot, column_at, fit_columns, join_cells, sorted_titles
-from tui.widgets.rows import Rows
+from tui.widgets.rows import DrawnLines, Rows
 
 ALL = "all"  # the key of the summary row
 MAX_TEXT_WIDTH = 100
@@ -57,12 +57,14 @@ class TableRows(Rows):
         self._first = int(summary is not None)
         self._fitted: list[tuple[Slot, int]] = []
         self._kernel_labels: dict[str, Sequence[str]] = {}
+        self._drawn = DrawnLines()
 
     def resize(self, width: int, height: int) -> None:
         if width != self.width:
             # The sorted column stays in view however narrow the pane is.
             slots = [replace(s, need=max(s.need, 99)) if s.key == self.arrangement.sort else s for s in self._slots]
             self._fitted = fit_columns(slots, width)
+            self._drawn.clear()
             self._kernel_labels = {
                 slot.key: short_names(self.table.labels(slot.key).texts, min(max(room, 12), 200))
                 for slot, room in self._fitted
@@ -99,6 +101,9 @@ class TableRows(Rows):
         return [join_cells(self._fitted, sorted_titles(self._fitted, self.arrangement))]
 
     def line(self, row: int) -> Line:
+        return self._drawn.line((row, bool(self.marks) and self.key(row) in self.marks), lambda: self._line(row))
+
+    def _line(self, row: int) -> Line:
         if self._summary is not None and row == 0:
             return join_cells(self._fitted, self._summary)
         item = int(self.items[row - self._first])

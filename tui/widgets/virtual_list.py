@@ -12,11 +12,10 @@ from textual import events
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from tui.core.drawing.lines import Line, Span, cut, fit
 from tui.widgets.bindings import bindings
-from tui.widgets.painted import FinishedStrip, cropped
+from tui.widgets.painted import FinishedStrip, Painted, cropped
 from tui.widgets.palette import Palette, palette_of
 from tui.widgets.rows import Rows
 
@@ -29,8 +28,9 @@ _WHEEL_ROWS = 3
 _Content = tuple[tuple[Span, ...], str, bool]
 
 
-class VirtualList(Widget, can_focus=True):
-    ALLOW_SELECT = False
+class VirtualList(Painted, can_focus=True):
+    """Its messages go straight to the screen, which then hears of a move before it paints it."""
+
     BINDINGS = bindings("list")
     DEFAULT_CSS = "VirtualList { height: 1fr; padding: 1; }"  # it draws its own border there
 
@@ -112,7 +112,7 @@ class VirtualList(Widget, can_focus=True):
             self._reveal_cursor(whole=True)
             self._redraw_changes()
             if changed:
-                self.post_message(self.Moved(self, self.rows, self.key))
+                self.screen.post_message(self.Moved(self, self.rows, self.key))
 
     def scroll_rows(self, rows: int) -> None:
         self.top = max(0, min(self.top + rows, len(self.rows) - self.page))
@@ -137,7 +137,7 @@ class VirtualList(Widget, can_focus=True):
         self.move(len(self.rows))
 
     def action_activate(self) -> None:
-        self.post_message(self.Activated(self, self.key))
+        self.screen.post_message(self.Activated(self, self.key))
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if self.size != self._laid_out_for:  # resize events can arrive after the paint
@@ -162,7 +162,7 @@ class VirtualList(Widget, can_focus=True):
             return
         y = point.y - len(self._header)
         if y < 0:
-            self.post_message(self.HeaderClicked(self, point.x - 1, point.y))
+            self.screen.post_message(self.HeaderClicked(self, point.x - 1, point.y))
         elif point.x == self.size.width - 1 and len(self.rows) > self.page:
             self.scroll_rows(round(y / max(self.page - 1, 1) * (len(self.rows) - self.page)) - self.top)
         elif self.rows.selectable and self.top + y < len(self.rows):

@@ -56,8 +56,13 @@ class Axes:
 
     def draw(self, under: tuple[Stroke, ...], over: tuple[Stroke, ...]) -> Canvas:
         """Within a layer, a later stroke takes the whole of a cell. The two layers share theirs, and so meet."""
-        layers = zip(_drawn(self, under), _drawn(self, over), strict=True)
-        return Canvas(self.width, (list(map(_overlaid, below, above)) for below, above in layers))
+        return Canvas(self.width, _layered(self, under, over))
+
+
+@lru_cache(maxsize=16)
+def _layered(axes: Axes, under: tuple[Stroke, ...], over: tuple[Stroke, ...]) -> list[list[Cell]]:
+    layers = zip(_drawn(axes, under), _drawn(axes, over), strict=True)
+    return [list(map(_overlaid, below, above)) for below, above in layers]
 
 
 def _overlaid(under: Cell, over: Cell) -> Cell:
@@ -67,12 +72,11 @@ def _overlaid(under: Cell, over: Cell) -> Cell:
 
 
 def _dots(values: Floats, limits: tuple[float, float], count: int) -> Ints:
-    share = np.clip((values - limits[0]) / (limits[1] - limits[0]), 0, 1)
+    share = np.minimum(np.maximum((values - limits[0]) / (limits[1] - limits[0]), 0), 1)  # quicker than np.clip
     dots: Ints = np.floor(0.5 + (count - 1) * share).astype(np.int64)
     return dots
 
 
-@lru_cache(maxsize=16)
 def _drawn(axes: Axes, strokes: tuple[Stroke, ...]) -> list[list[Cell]]:
     import plotext
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -41,10 +42,12 @@ class Canvas:
         self.put(x, y + height - 1, f"╰{'─' * (width - 2)}╯", "border")
 
     def lines(self) -> list[Line]:
-        return [
-            [("".join(character for character, _ in run), role) for role, run in groupby(row, key=lambda cell: cell[1])]
-            for row in self.rows
-        ]
+        return list(map(joined, self.rows))
+
+
+def joined(cells: Iterable[Cell]) -> Line:
+    """Neighbours of one role become one span."""
+    return [("".join(map(itemgetter(0), run)), role) for role, run in groupby(cells, itemgetter(1))]
 
 
 def length(line: Line) -> int:

@@ -18,8 +18,9 @@ _Request = tuple[Callable[[], Any], Callable[[Any], None]]
 
 
 class LatestJob:
-    def __init__(self, owner: MessagePump, on_error: Callable[[InputError], None]) -> None:
-        self._owner, self._on_error = owner, on_error
+    def __init__(self, owner: MessagePump, on_error: Callable[[InputError], None], hold_s: float = 0) -> None:
+        """For up to `hold_s` the owner waits for new work instead of painting, so quick work needs no second frame."""
+        self._owner, self._on_error, self._hold_s = owner, on_error, hold_s
         self._wanted: _Request | None = None
         self._running: _Request | None = None
         self._detached = False
@@ -32,7 +33,7 @@ class LatestJob:
     def run(self, work: Callable[[], T], on_result: Callable[[T], None]) -> None:
         self._wanted = work, on_result
         if self._running is None:
-            self._start(self._wanted)
+            self._start(self._wanted, self._hold_s)
 
     def cancel(self) -> None:
         self._wanted = None
@@ -46,8 +47,9 @@ class LatestJob:
         if self._running is not self._wanted:
             raise Cancelled
 
-    def _start(self, request: _Request) -> None:
+    def _start(self, request: _Request, hold_s: float = 0) -> None:
         loop = asyncio.get_running_loop()
+        done: asyncio.Future[object] = loop.create_future()
 
         def progress(share: float) -> None:
             self.stop_if_stale()
@@ -60,10 +62,24 @@ class LatestJob:
             except Exception as error:  # raised again on the screen's thread
                 outcome = error
             with suppress(RuntimeError):  # the app has ended
-                loop.call_soon_threadsafe(self._owner.call_later, self._finish, request, outcome)
+                loop.call_soon_threadsafe(done.set_result, outcome)
+
+        def finish_later() -> None:
+            done.add_done_callback(lambda _: self._owner.call_later(self._finish, request, done.result()))
+
+        async def hold() -> None:
+            if (await asyncio.wait([done], timeout=hold_s))[0]:
+                self._finish(request, done.result())
+                await asyncio.sleep(0)  # the panes that changed ask for this frame too
+            else:
+                finish_later()
 
         self._running = request
         threading.Thread(target=work, daemon=True).start()
+        if hold_s:
+            self._owner.call_next(hold)
+        else:
+            finish_later()
 
     def _finish(self, request: _Request, outcome: object) -> None:
         self._running = self.share = None

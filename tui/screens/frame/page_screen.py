@@ -31,6 +31,7 @@ from tui.widgets.virtual_list import VirtualList
 
 MAX_EXPORTED_ROWS = 200_000
 SLOW_AFTER_S = 0.2
+_HOLD_FRAME_S = 0.02
 _MAX_KEPT_ROWS = 8
 _DETAILS_BESIDE_FROM = 120
 _TALL_FROM = 34
@@ -65,7 +66,7 @@ class PageScreen(Frame, Generic[Selected]):
         self.page_box: Widget = Box(self.panel, self.details, id="page")
         self.state: ScreenState[Selected] | None = None
         self.view: View[Selected] | None = None
-        self.view_job = LatestJob(self, self._view_failed)
+        self.view_job = LatestJob(self, self._view_failed, _HOLD_FRAME_S)
         self._kept_rows: dict[Hashable, Rows] = {}
         self._page_tops: dict[str, int] = {}  # how far each page was scrolled when it was last shown
         self._slow_timer: Timer | None = None
@@ -149,7 +150,10 @@ class PageScreen(Frame, Generic[Selected]):
         self.baseline_bar.show(*baseline or ([], []))
         self.show_header(*self.header_facts(view))
         self.arrange_panes()
-        self.update_hints()
+        if previous and previous.page.id == view.page.id:
+            self.call_after_refresh(self.update_hints)  # they seldom change within a page
+        else:
+            self.update_hints()
 
     def show_message(self, title: str, rows: Rows) -> None:
         """Empties the panes and says why. Extend this to empty the screen's own."""

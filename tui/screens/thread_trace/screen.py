@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
-from textual.containers import Container
 from textual.widget import Widget
 
 from tui.analysis.thread_trace.activity import Activity, read_activity
@@ -38,6 +37,7 @@ from tui.screens.thread_trace.pages.summary import SummaryPage
 from tui.screens.thread_trace.pages.wave_states import WaveStatesPage
 from tui.screens.thread_trace.state import TraceState
 from tui.screens.thread_trace.time_page import TimePage
+from tui.widgets.painted import Box
 from tui.widgets.rows import Rows
 from tui.widgets.trace_list import TraceList
 from tui.widgets.virtual_list import VirtualList
@@ -71,8 +71,8 @@ class ThreadTraceScreen(RecordingScreen[ThreadTraceAnalysis, TraceState]):
         super().__init__()
         self.panel: TraceList = TraceList(id="panel")
         self.source = TraceList(id="source")
-        self._code_box = Container(self.panel, self.source, id="code")
-        self.page_box = Container(self._code_box, self.details, id="page")
+        self._code_box = Box(self.panel, self.source, id="code")
+        self.page_box = Box(self._code_box, self.details, id="page")
         self._wave_reader = LatestJob(self, self.tell_failure)
         self._reading: ThreadTraceAnalysis | None = None
         self._after_waves: tuple[object, Callable[[], None]] | None = None  # with the cursor's place when asked

@@ -6,8 +6,6 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +13,7 @@ import numpy as np
 from tui.analysis.thread_trace.activity import ALL_ENGINES
 from tui.analysis.thread_trace.tracks import Count
 from tui.core.arrays import Floats
+from tui.core.drawing.canvas import joined
 from tui.core.drawing.glyphs import LEVELS
 from tui.core.drawing.lines import Line, fit
 from tui.core.tables.table import Column, Table
@@ -78,25 +77,25 @@ class TimeRows(Rows):
         zoomed = not window.shows_everything
         ruler = [("━", "accent") if zoomed and int(low) <= at < high else ("─", "border") for at in range(cells)]
         ruler[self.axis.cursor_cell] = "▼", "warning bold"
-        return [[*fit([("cycles", "muted")], GUTTER), (numbers, "muted")], [(" " * GUTTER, ""), *_joined(ruler)]]
+        return [[*fit([("cycles", "muted")], GUTTER), (numbers, "muted")], [(" " * GUTTER, ""), *joined(ruler)]]
 
     def strip(self, label: Line, cells: Line, has_cursor: bool = False) -> Line:
         """A line with one item of `cells` in each cell. Without the cursor, a thin line shows the time in gaps."""
         at = self.axis.cursor_cell
         if has_cursor or cells[at][0] == " ":
             cells[at] = ("┃", "text bold") if has_cursor else ("│", "border")
-        return [*fit(label, GUTTER), *_joined(cells)]
+        return [*fit(label, GUTTER), *joined(cells)]
 
     def chart(self, name: str, means: Floats, top: int, height: int, role: str) -> list[Line]:
         """Columns of the mean count in each cell."""
         eighths = np.where(means > 1e-6, np.maximum(np.round(means / max(top, 1) * 8 * height), 1), 0).astype(int)
-        lines = []
-        for row in range(height):
-            floor = 8 * (height - 1 - row)
-            cells = [(LEVELS[min(level - floor, 8) - 1] if level > floor else " ", role) for level in eighths.tolist()]
+        glyphs = np.array([" ", *LEVELS])[np.clip(eighths - 8 * np.arange(height)[::-1, None], 0, 8)]
+        lines, at = [], self.axis.cursor_cell
+        for row, text in enumerate(glyphs.view(f"U{len(means)}").ravel().tolist()):
+            cursor = ("│", "border") if text[at] == " " else (text[at], role)
             scale = f"{top}┤" if row == 0 else "0┤" if row == height - 1 else "│"
             label = fit([("" if row else name, f"{role} bold")], GUTTER - len(scale))
-            lines.append(self.strip([*label, (scale, "muted")], cells))
+            lines.append([*label, (scale, "muted"), (text[:at], role), cursor, (text[at + 1 :], role)])
         return lines
 
 
@@ -220,7 +219,3 @@ class TimePage(TracePage):
 
 def unit_name(selected: TraceState, cu: int) -> str:
     return f"SA{cu >> 7} WGP{cu & 0x7F}" if selected.program.generation > 9 else f"CU {cu}"
-
-
-def _joined(cells: Line) -> Line:
-    return [("".join(map(itemgetter(0), run)), role) for role, run in groupby(cells, itemgetter(1))]

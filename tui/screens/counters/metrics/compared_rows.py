@@ -28,10 +28,9 @@ class ComparedRows(MetricRows):
         return columns + [Slot(c.key, c.title, c.width, c.widest, c.right, 45) for c in plain.values()
                           if c.key in ("bar", "strip")]  # fmt: skip
 
-    def line(self, row: int) -> Line:
-        item = self._rows[row]
+    def draw(self, item: Reading | str) -> Line:
         if isinstance(item, str) or not item.has_a_value:
-            return super().line(row)
+            return super().draw(item)
         return join_cells(self._fitted, self.cells(item))
 
     def cells(self, reading: Reading) -> dict[str, Line]:

@@ -9,7 +9,7 @@ from tui.core.drawing.glyphs import strip_levels
 from tui.core.drawing.lines import Line, heat_strip, meter
 from tui.core.units import exact, has_prefixes, human, percent, scaled, short_number
 from tui.widgets.columns import GAP, Slot, fit_columns, header_line, join_cells
-from tui.widgets.rows import Rows
+from tui.widgets.rows import DrawnLines, Rows
 
 
 class MetricRows(Rows):
@@ -20,10 +20,14 @@ class MetricRows(Rows):
         for title, readings in tables:
             self._rows += [*[title] * (len(tables) > 1), *readings]
         self._fitted: list[tuple[Slot, int]] = []
+        self._drawn = DrawnLines()
 
     def resize(self, width: int, height: int) -> None:
+        changed = width != self.width
         super().resize(width, height)
-        self._fitted = fit_columns(self.columns(), width)
+        if changed:
+            self._fitted = fit_columns(self.columns(), width)
+            self._drawn.clear()
 
     def columns(self) -> list[Slot]:
         shown = [reading for reading in self.readings if reading.value is not None]
@@ -65,7 +69,9 @@ class MetricRows(Rows):
         return [header_line(self._fitted)]
 
     def line(self, row: int) -> Line:
-        item = self._rows[row]
+        return self._drawn.line(row, lambda: self.draw(self._rows[row]))
+
+    def draw(self, item: Reading | str) -> Line:
         if isinstance(item, str):
             return [(item, "accent bold"), (" " + "─" * max(self.width - len(item) - 1, 0), "track")]
         cells = self.cells(item)
