@@ -178,6 +178,21 @@ def test_rocprofiler_systems(load):
     assert SECRET not in everything(timeline)
 
 
+@pytest.mark.parametrize("category", ["rocm_hip_api", "rocm_hip"])
+def test_a_copy_without_a_size_has_that_of_its_call(load, category):
+    writer = Writer()
+    writer.track(GPU, name="GPU Memory Copy to Agent [4] Thread 0")
+    cases = [("4096", [{}]), ("4096", [{"bytes": 64}]), ("4096", [{}, {}]), ("9" * 30, [{}])]
+    for number, (asked, copies) in enumerate(cases, 1):
+        writer.slice(THREAD, category, "hipMemcpy", 100 * number, 100 * number + 90, flow=number, sizeBytes=asked)
+        for part, notes in enumerate(copies, 1):
+            start = 100 * number + 20 * part
+            writer.slice(GPU, "rocm_memory_copy", "MEMORY_COPY_HOST_TO_DEVICE", start, start + 10, flow=number, **notes)
+    timeline = load(writer, "perfetto-trace-0.proto")
+    assert timeline.events.bytes[timeline.events.cause >= 0].tolist() == [4096, 64, -1, -1, -1]
+    assert (timeline.events.bytes[0], timeline.details(0)["sizeBytes"]) == (-1, "4096")
+
+
 @pytest.mark.parametrize(("pid", "label"), [(8, "process 8"), (7, "process 7 #2")])
 def test_concatenated_traces_reuse_their_ids(load, pid, label):
     second = rocprofiler_systems(pid)
@@ -286,6 +301,25 @@ def test_damage_loses_only_the_slices_near_it(load):
         assert timed.sum() >= 196
         assert set((timeline.events.end - timeline.events.start)[timed]) == {10}
         assert "damaged" in timeline.warnings[0]
+
+
+@pytest.mark.parametrize("piece", [1, 7, 1 << 20])
+def test_omnitrace_s_zero_byte_between_packets_is_no_damage(load, monkeypatch, piece):
+    def pieces(path, _):
+        data = path.read_bytes()
+        return (data[place : place + piece] for place in range(0, len(data), piece))
+
+    monkeypatch.setattr(reader, "read_bytes", pieces)
+    writer = calls(2)
+    writer.begin(THREAD, "host", "main", 10)
+    first = writer.data()
+    writer.end(THREAD, 500)
+    last = writer.data()[len(first) :]
+    for number, data in enumerate([first + b"\0" + last, first + last + b"\0"]):
+        timeline = load(data, f"perfetto-trace-{number}.proto")
+        assert sorted(timeline.events.end - timeline.events.start) == [10, 10, 490]
+        assert not timeline.warnings
+    assert "damaged in 1 place;" in load(first + b"\0\0" + last).warnings[0]
 
 
 def test_random_bytes_give_events_or_a_message(load):

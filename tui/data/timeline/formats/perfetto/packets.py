@@ -15,6 +15,8 @@ from tui.data.io.text_source import CUT_SHORT, Damaged
 
 MAX_PACKET_BYTES = 32 << 20  # also of compressed packets, once unpacked; Perfetto packs half a megabyte at a time
 _TAG = 0x0A
+# Omnitrace writes one zero byte after the packets of its temporary file, before the next packet or the end.
+_PADDING = (bytes([0, _TAG]), bytes([0]))
 _SURE_RUN = 4  # after damage, so many packets in a row show that the start of one was found
 _MAX_TRIES = 200_000  # to find the starts of packets, in one file
 
@@ -83,6 +85,11 @@ class _Splitter:
                 yield Batch(packets, data, bounds[: len(packets) + 1])
             if place == len(data):
                 break
+            if place == bounds[-1] and data[place : place + 2] in _PADDING:
+                if place + 1 == len(data) and not is_last:
+                    return data[place:]
+                place += 1
+                continue
             # A length that leads past the end of the file is a cut only if no packet follows.
             if place == bounds[-1] and is_cut and not (is_last and self._find_start(data, place + 1) >= 0):
                 return data[place:]

@@ -31,7 +31,7 @@ _MIN_JUDGED_SHARE, _SURELY_TOO_MANY = 0.005, 3
 _UNITS = {1: "ns", 3: "Bytes"}
 _UNIT_NAMES = {"bytes": "Bytes", "watts": "W", "deg C": "°C", "sec": "s"}
 _FAULTS = {
-    "damaged": "is damaged in {places}, which were skipped; slices that were open there have no duration",
+    "damaged": "is damaged in {places}; those bytes were skipped, and slices that were open there have no duration",
     "full": "lacks events, because the profiler's buffer was full; raise --perfetto-buffer-size or "
     "ROCPROFSYS_PERFETTO_BUFFER_SIZE_KB",
     "dropped": "lacks events that the profiler dropped; raise --perfetto-shmem-size-hint or "
@@ -66,6 +66,7 @@ def read(path: Path, options: ReadOptions) -> Timeline:
     table = np.array([styles.of(key) for key in keys], np.int64).reshape(-1, len(Style._fields))
     flow, process = _add_events(builder, slices, table)
     _link(builder, flow, process)
+    _size_copies(builder)
     labels = _describe_processes(builder, slices, styles, process)
     _add_counters(builder, slices, styles, labels)
     if keys and not styles.recognised:
@@ -90,7 +91,6 @@ def _add_events(builder: TimelineBuilder, slices: Slices, styles: Ints) -> tuple
     for first in range(0, len(rows), PIECE):
         key, start, end, _, correlation, size, dispatch = rows[first : first + PIECE].T
         lane, kind, name, attributes, _ = styles[key].T
-        size = np.where(kind == EventKind.COPY.value, size, NONE)
         builder.extend(lane, kind, name, start, np.where(end < 0, start, end), size, dispatch, correlation, attributes)
     key, _, end, flow, *_ = rows.T
     builder.column("flags")[end == OPEN] = Flag.UNFINISHED
@@ -109,6 +109,15 @@ def _link(builder: TimelineBuilder, flow: Ints, process: Ints) -> None:
     is_work &= builder.column("cause") == NONE
     calls, work = (np.flatnonzero(wanted & (flow != NONE)) for wanted in (is_call, is_work))
     builder.link(work, find_calls(work, calls, flow, process))
+
+
+def _size_copies(builder: TimelineBuilder) -> None:
+    """rocprofiler-systems may record a copy's size only with its call. Only copies keep a size."""
+    is_copy = builder.column("kind") == EventKind.COPY.value
+    size, cause = builder.column("bytes"), builder.column("cause")
+    calls = cause[is_copy & (size == NONE) & (cause != NONE)]
+    builder.size_copies_by_cause(dict(zip(calls.tolist(), size[calls].tolist(), strict=True)))
+    size[~is_copy] = NONE
 
 
 def _describe_processes(builder: TimelineBuilder, slices: Slices, styles: Styles, process: Ints) -> dict[Process, str]:

@@ -90,7 +90,7 @@ class Sequence:
         name = self.names.get(number) if number else event.name
         category = self.categories.get(categories[0]) if categories else next(iter(event.categories), "")
         values[WIDTH : WIDTH + 3] = track, category, name
-        is_call = arguments and text(category).endswith("_api")
+        is_call = arguments and text(category).endswith(("_api", "rocm_hip"))  # the latter is Omnitrace's
         return values[:WIDTH], tuple(values[WIDTH:]), arguments if is_call else None
 
     def _rare_value(self, note: Any) -> int | str | None:

@@ -21,12 +21,13 @@ from tui.data.timeline.formats.perfetto.clocks import Clocks
 from tui.data.timeline.formats.perfetto.pairs import Pairs
 from tui.data.timeline.formats.perfetto.sequence import FIELDS, SLOTS, WIDTH, Sequence, TrackId
 from tui.data.timeline.model import NONE
+from tui.data.timeline.vocabulary import whole_number
 
 OPEN, END_LOST = -2, -3  # in place of an end
 
 _BEGIN, _END, _INSTANT, _COUNTER = 1, 2, 3, 4
 _STATE_CLEARED, _NEEDS_STATE = 1, 2
-_END_FIELD = FIELDS.index("end")
+_END_FIELD, _SIZE_FIELD = FIELDS.index("end"), FIELDS.index("size")
 _MIN_BY_COLUMN = 100  # fewer packets are quicker one by one
 _LOW_BITS = (1 << 63) - 1
 
@@ -255,6 +256,8 @@ class Slices:
             values[3] = flows[0] & _LOW_BITS
         if arguments:
             self.arguments.add(len(self), arguments)
+            if "sizeBytes" in arguments:
+                values[_SIZE_FIELD] = whole_number(arguments["sizeBytes"])
         self.rows.extend(values)
 
     def _add_sample(self, track: int, time: int, value: float) -> None:
