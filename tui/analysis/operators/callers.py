@@ -52,7 +52,7 @@ class Callers:
 
 def uses_ranges(timeline: Timeline) -> bool:
     """Whether marked ranges take the place of both operators and modules, as in a program without PyTorch."""
-    return timeline.format != PYTORCH and not (timeline.events.role == Role.OPERATOR).any()
+    return timeline.format != PYTORCH and not timeline.has_operators
 
 
 def find_callers(timeline: Timeline, launches: Ints) -> tuple[Callers, Calls, Modules]:

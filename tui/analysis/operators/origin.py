@@ -19,7 +19,7 @@ from tui.core.tables.table import Column, Labels
 from tui.core.units import human_time, whole_percent
 from tui.core.wording import counted
 from tui.data.timeline.attributes import Inputs, Sizes
-from tui.data.timeline.model import NONE, Role
+from tui.data.timeline.model import NONE
 
 NO_OPERATORS = "No operators were recorded. Add ProfilerActivity.CPU to the activities of torch.profiler.profile()."
 NO_STACKS = "No modules or Python lines were recorded. Add with_stack=True to torch.profiler.profile()."
@@ -146,7 +146,7 @@ def operator_notes(scope: Scope) -> list[str]:
     """What the tables of operators leave out, and how to record it."""
     index, attribution = scope.index, attribution_of(scope.index)
     notes = [*attribution.graph_notes, *filter(None, [unlaunched_note(scope)])]
-    if attribution.from_pytorch and (index.events.role == Role.OPERATOR).any():
+    if attribution.from_pytorch and index.is_pytorch:
         if not index.timeline.has_shapes:
             notes.append("No shapes were recorded. Add record_shapes=True to torch.profiler.profile().")
         if not index.timeline.has_stacks:

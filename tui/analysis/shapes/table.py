@@ -25,7 +25,6 @@ from tui.core.tables.printing import table_section
 from tui.core.tables.table import Column, Table, TableSpec
 from tui.core.units import percent, rate_text
 from tui.data.timeline.attributes import Sizes
-from tui.data.timeline.model import Role
 
 _ONLY_GRAPHS = (
     "This trace has no shapes, because its kernels are replayed from graphs. They need a matching trace of the graphs' "
@@ -98,7 +97,7 @@ _SPEC = TableSpec[_Row]("shapes", "Shapes", "An operator's calls with the same i
 
 
 def has_operator_work(index: TimelineIndex) -> bool:
-    return bool(len(index.gpu_work)) and (bool((index.events.role == Role.OPERATOR).any()) or has_shapes(index))
+    return bool(len(index.gpu_work)) and (index.is_pytorch or has_shapes(index))
 
 
 def no_shapes_note(index: TimelineIndex) -> str:

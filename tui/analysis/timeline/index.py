@@ -23,7 +23,7 @@ from tui.core.kernels.runtime import is_runtime_kernel
 from tui.core.period import Period
 from tui.core.tables.table import Labels
 from tui.data.timeline.faults import is_gpu_work
-from tui.data.timeline.model import NONE, EventKind, LaunchField, Role, Timeline
+from tui.data.timeline.model import NONE, EventKind, LaunchField, Timeline
 
 
 def nan_for_none(values: NDArray[np.integer]) -> Floats:
@@ -159,9 +159,9 @@ class TimelineIndex:
         copies: Mask = (self.events.kind[work] == EventKind.COPY) | self.named(work, is_copy_kernel)
         return copies
 
-    @cached_property
+    @property
     def is_pytorch(self) -> bool:
-        return bool((self.events.role == Role.OPERATOR).any())
+        return self.timeline.has_operators
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -165,6 +165,10 @@ class Timeline:
         return any(one.inputs and one.inputs.dims for one in self.attributes)
 
     @cached_property
+    def has_operators(self) -> bool:
+        return bool((self.events.role == Role.OPERATOR.value).any())
+
+    @cached_property
     def has_stacks(self) -> bool:
         return any((self.events.role == role.value).any() for role in (Role.PYTHON, Role.MODULE))
 
