@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from tui import __version__
 from tui.cli.arguments import analyze, collect, explore, hardware, query, trace
-from tui.cli.startup import collect_garbage_less_often, import_numpy_without_threads
+from tui.cli.startup import collect_garbage_less_often, import_numpy_without_threads, importing
 from tui.core.errors import InputError
 from tui.core.text import printable
 from tui.report.encoding import AS_WORDS
@@ -48,10 +48,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if args.command is None:
             parser.print_help()
             return 0
-        if args.command in ("open", "demo", "analyze", "query"):
-            collect_garbage_less_often()
-            import_numpy_without_threads()
-        status: int = _command(args.command)(args)
+        with importing():
+            if args.command in ("open", "demo", "analyze", "query"):
+                collect_garbage_less_often()
+                import_numpy_without_threads()
+            run = _command(args.command)
+        status = run(args)
         sys.stdout.flush()
         return status
     except BrokenPipeError:

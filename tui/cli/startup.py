@@ -5,13 +5,26 @@ from __future__ import annotations
 import atexit
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 
 def collect_garbage_less_often() -> None:
-    """Imports make many objects and no garbage, and the process's last collection frees nothing that matters."""
+    """The process's last collection frees nothing that matters."""
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Imports make many objects and no garbage, so no collection needs to look at them, now or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def import_numpy_without_threads() -> None:
@@ -20,7 +33,7 @@ def import_numpy_without_threads() -> None:
 
 
 def import_textual_with_short_frames() -> None:
-    """A key takes two frames to paint, which is 33 ms at the usual rate. Frames without a change send nothing."""
+    """A key can wait two frames for its paint, which is 33 ms at the usual rate. A frame without a change is free."""
     _import_with("textual.constants", "TEXTUAL_FPS", "240")
 
 

@@ -16,9 +16,11 @@ class TooDeep(yaml.YAMLError):
 def load_plain_yaml(document: str) -> Any:
     """Every scalar stays text, and an alias is None. `yaml.load` is three times slower, and deep nesting crashes it."""
     stack: list[list[Any]] = [[]]
-    for event in yaml.parse(document, yaml.CBaseLoader):
-        if isinstance(event, yaml.ScalarEvent | yaml.AliasEvent):
-            stack[-1].append(getattr(event, "value", None))
+    for event in iter(yaml.CBaseLoader(document).get_event, None):
+        if isinstance(event, yaml.ScalarEvent):
+            stack[-1].append(event.value)
+        elif isinstance(event, yaml.AliasEvent):
+            stack[-1].append(None)
         elif isinstance(event, yaml.CollectionStartEvent):
             stack.append([])
             if len(stack) > MAX_DEPTH:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from tui.cli.locate import shown_path
 from tui.cli.read_options import find_as_named, read_options
-from tui.cli.startup import import_textual_with_short_frames
+from tui.cli.startup import import_textual_with_short_frames, importing
 from tui.core.errors import InputError
 from tui.data.recording import ReadOptions
 from tui.report.encoding import AS_CELLS
@@ -54,14 +54,14 @@ def run_app(
         instead = "--plain prints lines" if start else "`gputui analyze` prints a report"
         raise InputError(f"this needs a terminal (with ssh, add -t); {instead}")
 
-    import_textual_with_short_frames()
-    from tui.app import GputuiApp
-    from tui.config.settings import load_settings
+    with importing():
+        import_textual_with_short_frames()
+        from tui.app import GputuiApp
+        from tui.config.settings import load_settings
 
-    app = GputuiApp(found, options, load_settings(theme), against, start, step)
+        app = GputuiApp(found, options, load_settings(theme), against, start, step)
     app.follows_builds = watch
     # Painting makes many small objects. At the usual threshold they set off full collections, which are felt as lag.
-    gc.freeze()
     gc.set_threshold(50_000)
     if isinstance(sys.stderr, io.TextIOWrapper):  # where Textual draws
         sys.stderr.reconfigure(errors=AS_CELLS)
