@@ -1,9 +1,10 @@
 import gzip
 import json
+import re
 
 import pytest
 
-from tests.data.hiplog.logs import LEGACY, damaged, encoded, program, rocclr
+from tests.data.hiplog.logs import LEGACY, call, damaged, encoded, program, rocclr
 from tui.cli import main
 from tui.core.errors import InputError
 from tui.data.hiplog.parser import LogParser
@@ -78,3 +79,40 @@ def test_every_real_log_agrees_with_the_live_figures(shared, capsys):
         live = {api.name: (api.calls, api.errors, api.sum_ns) for api in parser.shapes.apis.values() if api.calls}
         assert {row["name"]: (row["count"], row["errors"], row["sum_ns"] or 0) for row in report["api"]} == live, path
         assert sum(row["count"] for row in report["kernels"]) == sum(parser.usage.launches().values()), path
+
+
+def tracks_of(timeline):
+    return {one.name: list(zip(one.time.tolist(), one.value.tolist(), strict=True)) for one in timeline.counter_tracks}
+
+
+def test_memory_counts_from_an_allocations_end_to_its_frees_start(tmp_path, capsys):
+    mb, timeline = 1 << 20, timeline_of(tmp_path / "a.log", encoded(program()))
+    steps = [(40, mb), (1040, 2 * mb), (1300, mb), (2040, 2 * mb), (2300, mb)]  # the failed allocation adds nothing
+    assert tracks_of(timeline) == {"device allocated": [(1000 * us, size) for us, size in steps]}
+    assert main(["analyze", "-p", str(tmp_path)]) == 0
+    assert "allocated on device at 1.04 ms" in capsys.readouterr().out
+
+
+def test_each_process_and_kind_of_memory_has_its_own_track(tmp_path):
+    other = "[pid:42 tid: 0x7f09]"
+    lines = [
+        *call("hipHostMalloc", "0x7ffe00, 64, 0", values="0x9000", us=1000),
+        *call("hipMalloc", "0x7ffe00, 100", values="0x5000", us=1100),
+        *call("hipMalloc", "0x7ffe00, 7", values="0x5000", us=1200, ids=other),
+        *call("hipFree", "0x7000", us=1300),
+        *call("hipFree", "0x5000", us=1400, ids=other),
+        *call("hipMalloc", "0x7ffe00, 9", us=1500),
+    ]
+    timeline = timeline_of(tmp_path / "a.log", encoded(lines))
+    assert tracks_of(timeline) == {
+        "device allocated (pid 41)": [(110_000, 100)],
+        "device allocated (pid 42)": [(210_000, 7), (400_000, 0)],
+        "host (pinned) allocated (pid 41)": [(10_000, 64)],
+    }
+    assert "leaves out 1 allocation that cannot be matched with a free" in timeline.warnings[-1]
+
+
+def test_memory_in_a_log_without_times_follows_the_order_of_calls(tmp_path):
+    lines = [re.sub(r" @\d+| \+\d+ ns", "", line) for line in LEGACY[:3]]
+    lines += ["<<hip-api pid:7 tid:1.2 hipFree (0x6000)", "  hip-api pid:7 tid:1.2 hipFree  ret= 0 (hipSuccess)>>"]
+    assert tracks_of(timeline_of(tmp_path / "a.log", encoded(lines))) == {"device allocated": [(0, 64), (1000, 0)]}

@@ -15,7 +15,7 @@ from tui.core.units import human, human_time
 from tui.data.timeline.counter_tracks import CounterTrack
 from tui.data.timeline.model import NONE, Role, Timeline
 
-_MAYBE_HOST = ("cpu", "CPU", "Agent", "Unknown")
+_MAYBE_HOST = ("cpu", "CPU", "host", "Agent", "Unknown")
 
 
 class Allocator(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Protocol
 from tui.data.hiplog import syntax
 from tui.data.hiplog.effects import address_in
 from tui.data.hiplog.shapes import MAX_SHAPES, LineShape, Shapes, Start
-from tui.data.hiplog.usage import Usage
+from tui.data.hiplog.usage import MemoryChange, Usage
 
 MAX_OPEN_CALLS = 256  # for each thread
 _WRAPPED_NS = 1 << 63  # a legacy runtime's first call can start before its clock does
@@ -21,6 +21,9 @@ class Listener(Protocol):
     ) -> None:
         """A call has ended. The log may lack either of its lines; `time_ns` is when it began."""
 
+    def memory(self, change: MemoryChange) -> None:
+        """Made by the call that comes next."""
+
     def launch(self, shape: LineShape, name: bytes, text: bytes, time_ns: int | None, line: int) -> None: ...
 
     def message(self, shape: LineShape, time_ns: int | None, text: bytes, line: int) -> None:
@@ -30,7 +33,7 @@ class Listener(Protocol):
 class LogParser:
     def __init__(self, listener: Listener | None = None) -> None:
         self.shapes = Shapes()
-        self.usage = Usage()
+        self.usage = Usage(listener.memory if listener else None)
         self.lines = 0
         self.other_errors = 0  # lines that report a failure without being the end of a call
         self.origin_ns: int | None = None

@@ -22,8 +22,10 @@ from tui.data.hiplog.effects import size_of
 from tui.data.hiplog.finder import HEAD_BYTES, refuse_wide_text
 from tui.data.hiplog.launch_sizes import launch_of_call, launch_of_legacy_line
 from tui.data.hiplog.lines import MAX_LINE_LENGTH, LineCutter
+from tui.data.hiplog.memory import MemoryTracks
 from tui.data.hiplog.parser import LogParser
 from tui.data.hiplog.shapes import LineShape, Start, Thread
+from tui.data.hiplog.usage import MemoryChange
 from tui.data.io.files import GZIP_ERRORS, is_gzipped, open_bytes, unreadable
 from tui.data.timeline.attributes import Attributes
 from tui.data.timeline.builder import TimelineBuilder
@@ -73,6 +75,14 @@ class _Events:
         self._open: set[int] = set()
         self._untimed_calls = 0
         self._launched = self._clockless = False
+        self._tracks = MemoryTracks()
+        self._changes: list[MemoryChange] = []  # for the next call
+
+    def memory(self, change: MemoryChange) -> None:
+        if self._clock is None:
+            self._waiting.append(partial(self.memory, change))
+        else:
+            self._changes.append(change)
 
     def call(
         self, start: Start | None, end: LineShape | None, time_ns: int | None, duration_ns: int | None, line: int
@@ -97,6 +107,9 @@ class _Events:
             untimed=untimed,
         )
         self.lines.append(line)
+        if self._changes:
+            self._tracks.add(self._changes, begin, begin + (duration_ns or 0))
+            self._changes.clear()
         if self._launches and not shape.unanswered:
             for launch, launch_line in self._launches.pop(shape.thread, ()):
                 if launch_line > line if start else effect and effect.action == "launch":
@@ -150,6 +163,7 @@ class _Events:
             )
             if applies
         ] + parser.warnings()
+        self._tracks.finish(self.builder, parser.usage)
 
     def _must_wait(self, time: int | None) -> bool:
         if self._clock is None and (time is not None or len(self._waiting) >= _MAX_WAITING):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tui.core.kernels.runtime import RUNTIME_PREFIX
@@ -14,6 +15,8 @@ MAX_LIVE_BLOCKS = 200_000
 OTHERS = "(others)"
 UNNAMED = "(name not logged)"
 _RUNTIME_KERNELS = RUNTIME_PREFIX.encode()
+
+MemoryChange = tuple[str, str, str, int]  # the kind of memory, rank, process, and bytes taken or, below 0, freed
 
 
 @dataclass(slots=True)
@@ -44,13 +47,14 @@ class Timing:
 
 
 class Usage:
-    def __init__(self) -> None:
+    def __init__(self, on_memory: Callable[[MemoryChange], None] | None = None) -> None:
+        self._on_memory = on_memory
         self.copies: defaultdict[str, Copies] = defaultdict(Copies)
         self.memory: defaultdict[str, Memory] = defaultdict(Memory)
         self.timings: defaultdict[str, Timing] = defaultdict(Timing)
         self._kernels: dict[bytes, int] = {}
         self._unnamed_launches = 0  # a name and its call can be on different threads, so only their totals are matched
-        self._blocks: dict[tuple[str, str, int], tuple[Memory, int]] = {}
+        self._blocks: dict[tuple[str, str, int], tuple[str, int]] = {}  # their kind of memory and size
 
     def launches(self) -> dict[str, int]:
         counts: defaultdict[str, int] = defaultdict(int)
@@ -90,23 +94,29 @@ class Usage:
         else:
             address, thread.address = address_in(result) or thread.address, None
             if size := size_of(effect, arguments):
-                self._allocate(self.memory[effect.place], size, (thread.rank, thread.pid, address or 0))
+                self._allocate(effect.place, size, (thread.rank, thread.pid, address or 0))
 
-    def _allocate(self, memory: Memory, size: int, block: tuple[str, str, int]) -> None:
-        if (held := self._blocks.get(block)) and held[0] is memory and held[1] == size:
+    def _allocate(self, place: str, size: int, block: tuple[str, str, int]) -> None:
+        if self._blocks.get(block) == (place, size):
             return  # hipMallocHost reports the block that hipHostMalloc has just reported
         self._release(block)
+        memory = self.memory[place]
         memory.count += 1
         memory.size += size
         if not block[2] or len(self._blocks) >= MAX_LIVE_BLOCKS:
             memory.untracked += 1
             return
-        self._blocks[block] = memory, size
+        self._blocks[block] = place, size
         memory.live_count += 1
         memory.live_size += size
         memory.peak_size = max(memory.peak_size, memory.live_size)
+        if self._on_memory:
+            self._on_memory((place, block[0], block[1], size))
 
     def _release(self, block: tuple[str, str, int]) -> None:
         if held := self._blocks.pop(block, None):
-            held[0].live_count -= 1
-            held[0].live_size -= held[1]
+            place, size = held
+            self.memory[place].live_count -= 1
+            self.memory[place].live_size -= size
+            if self._on_memory:
+                self._on_memory((place, block[0], block[1], -size))
