@@ -40,6 +40,6 @@ def test_a_binary_names_a_function_by_its_distance(monkeypatch):
         return disassembly._listing("".join(f"\t{text} // {at:012X}: 00000000\n" for at, text in rows), label_start)
 
     monkeypatch.setattr(disassembly, "_disassemble", disassemble)
-    own = disassembly.Function("k.co", None, "gfx1201", 32, ".text", 0x200, 20, False)
-    listing = disassembly.disassemble(own, {"leaf": Symbol(1, 0x100, 4, True), "unused": Symbol(1, 0x104, 4, True)})
+    others = {"leaf": Symbol(1, 0x100, 4, True), "unused": Symbol(1, 0x104, 4, True)}
+    listing = disassembly.Function("k.co", None, "gfx1201", 32, ".text", 0x200, 20, False, others)()
     assert (listing.address[-1], listing.comments) == (0x100, {4: "called function leaf"})

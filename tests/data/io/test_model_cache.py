@@ -10,6 +10,8 @@ from multiprocessing import get_context
 import numpy as np
 import pytest
 
+from tests.data.code import builds
+from tests.data.code.test_readers import FORMS, OBJECT
 from tests.data.timeline.helpers import SECRET, everything, read, rows
 from tests.data.timeline.test_chrome import EVENTS, span, write
 from tests.data.timeline.test_perfetto import write_perfetto
@@ -137,3 +139,22 @@ def test_processes_share_it(tmp_path, monkeypatch, prepare, kept):
     with ProcessPoolExecutor(2, get_context("fork"), prepare) as pool:
         results = list(pool.map(contents, [path] * 6))
     assert len(entries()) == kept and results == [contents(path)] * 6
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_compiled_code_is_reopened_from_the_cache(tmp_path, monkeypatch, form):
+    first = builds.read(file := builds.put(tmp_path / "k.s", FORMS[form]))
+    assert len(entries()) == 1
+    monkeypatch.delattr(column_cache, "store")
+    again = builds.read(file, source_folders=(tmp_path,))
+    assert plain(again.kernels) == plain(first.kernels) and again.source_folders == (tmp_path,)
+    reader = again.kernels[0].read_listing
+    assert reader().text == ["s_endpgm"] if "assembly" in form else reader.code_object.read() in (OBJECT, FORMS[form])
+
+
+def test_a_triton_variant_is_read_again_when_only_its_settings_change(tmp_path):
+    builds.triton_variant(tmp_path / "A", shared=8192)
+    assert builds.read(tmp_path).kernels[0].resources.lds_bytes == 8192 and len(entries()) == 1
+    (settings,) = tmp_path.rglob("*.json")
+    settings.write_text(settings.read_text().replace("8192", "16384"))
+    assert builds.read(tmp_path).kernels[0].resources.lds_bytes == 16384

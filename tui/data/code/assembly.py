@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +67,7 @@ def read_assembly(path: Path, span: Span) -> list[CompiledKernel]:
                 symbol,
                 target,
                 resources_of(entry, target, descriptors.get(symbol, Descriptor()), used),
-                partial(_read_listing, path, span.part(start, end - start), files, functions),
+                _ListingReader(path, span.part(start, end - start), files, functions),
                 path,
                 from_assembly=True,
                 code_bytes=int(size[1]) if size else None,
@@ -143,18 +143,25 @@ def _language(text: bytes, files: Mapping[int, str]) -> Language | None:
     return None if b".Lfunc_end" in text else "assembly"
 
 
-def _read_listing(path: Path, body: Span, files: Mapping[int, str], functions: Mapping[str, Span]) -> Listing:
-    def read(code: Span) -> Listing:
-        return _listing(code.read().decode(errors="replace"), files)
+@dataclass(frozen=True, eq=False)
+class _ListingReader:
+    path: Path
+    body: Span
+    files: Mapping[int, str]
+    functions: Mapping[str, Span]
 
-    def named_in(listing: Listing) -> list[str]:
+    def __call__(self) -> Listing:
+        try:
+            return with_called(self._read(self.body), self._named_in, lambda name: self._read(self.functions[name]))
+        except Damaged as error:
+            raise InputError(f"{self.path.name} {error}") from None
+
+    def _read(self, code: Span) -> Listing:
+        return _listing(code.read().decode(errors="replace"), self.files)
+
+    def _named_in(self, listing: Listing) -> list[str]:
         lines = (line for line in listing.text if "rel32@lo" in line)
-        return [name for line in lines for name in _RELATIVE.findall(line) if name in functions]
-
-    try:
-        return with_called(read(body), named_in, lambda name: read(functions[name]))
-    except Damaged as error:
-        raise InputError(f"{path.name} {error}") from None
+        return [name for line in lines for name in _RELATIVE.findall(line) if name in self.functions]
 
 
 def _listing(body: str, files: Mapping[int, str]) -> Listing:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import struct
 from bisect import bisect_right
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgpack
 
 from tui.data.code.containers import Image
-from tui.data.code.disassembly import Function, disassemble
+from tui.data.code.disassembly import Function
 from tui.data.code.elf import Elf, Symbol
 from tui.data.code.metadata import (
     Descriptor,
@@ -73,13 +73,14 @@ def read_code_object(path: Path, image: Image) -> list[CompiledKernel]:
             code.address,
             size,
             has_lines,
+            functions,
         )
         kernels.append(
             CompiledKernel(
                 symbol,
                 target,
                 resources,
-                partial(disassemble, function, functions),
+                function,
                 path,
                 code_bytes=size,
                 language=language_of(symbol, entry, language),

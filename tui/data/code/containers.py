@@ -133,11 +133,17 @@ def _compressed(span: Span) -> tuple[Span, int]:
     header = _COMPRESSED_HEADER_BYTES[version]
     rest = span.part(header)
     packed = rest.part(0, stored[0] - header if stored else (_zstd_size if method == _ZSTD else _zlib_size)(rest))
+    return Span(_UnpackedBytes(packed, method, size), 0, size), header + packed.size
 
-    def fetch(offset: int, count: int) -> bytes:
-        return bytes(_unpacked(packed, method, size)[offset : offset + count])
 
-    return Span(fetch, 0, size), header + packed.size
+@dataclass(frozen=True)
+class _UnpackedBytes:
+    packed: Span
+    method: int
+    size: int
+
+    def __call__(self, offset: int, count: int) -> bytes:
+        return bytes(_unpacked(self.packed, self.method, self.size)[offset : offset + count])
 
 
 @lru_cache(maxsize=1)  # a library's bundles together can unpack to many gigabytes

@@ -38,8 +38,10 @@ _ADVICE = "set ROCM_PATH to a ROCm that supports it, put a newer LLVM on PATH, o
 _lacking: set[tuple[Path, str]] = set()  # programs, and the architectures that they do not know
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Function:
+    """Calling it gives its listing, with the functions that it calls."""
+
     file_name: str
     code_object: Span
     target: str
@@ -48,11 +50,14 @@ class Function:
     address: int
     size: int
     has_lines: bool
+    others: Mapping[str, Symbol]  # the code object's functions that are not kernels
+
+    def __call__(self) -> Listing:
+        return _with_callees(self)
 
 
-def disassemble(kernel: Function, functions: Mapping[str, Symbol]) -> Listing:
-    """With those of the code object's other `functions` that it calls."""
-    names = {symbol.address: name for name, symbol in functions.items()}
+def _with_callees(kernel: Function) -> Listing:
+    names = {symbol.address: name for name, symbol in kernel.others.items()}
 
     def named_in(listing: Listing) -> list[str]:
         starts = (row for row, line in enumerate(listing.text) if line.startswith("s_getpc"))
@@ -60,7 +65,7 @@ def disassemble(kernel: Function, functions: Mapping[str, Symbol]) -> Listing:
         return [names[address] for address in taken if address in names]
 
     def read(name: str) -> Listing:
-        own = functions[name]
+        own = kernel.others[name]
         return _disassemble(replace(kernel, address=own.address, size=own.size), f".L{own.address:x}_")
 
     return with_called(_disassemble(kernel, ".L"), named_in, read)

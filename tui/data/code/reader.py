@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from tui.core.errors import InputError
@@ -19,6 +20,7 @@ from tui.data.code.metadata import MAX_KERNELS
 from tui.data.code.model import CompiledCode, CompiledKernel
 from tui.data.code.span import Damaged, Span
 from tui.data.discovery.search import Search
+from tui.data.io.model_cache import read_cached
 from tui.data.recording import ReadOptions
 
 MAX_SEARCHED_FILE_BYTES = 256 << 20  # so that a copy of PyTorch under the folder does not hold up its profiles
@@ -45,6 +47,12 @@ def compiled_files(path: Path) -> list[Path]:
 def read_code(path: Path, options: ReadOptions) -> CompiledCode:
     """In a folder, a file that cannot be read is left out with a warning."""
     files = compiled_files(path)
+    inputs = [*files, *(beside for file in files for beside in triton.files_beside(file))]
+    code = read_cached(path, inputs, ("code", path, files), partial(_read_files, path, files, options))
+    return replace(code, source_folders=options.source_folders)
+
+
+def _read_files(path: Path, files: Sequence[Path], options: ReadOptions) -> CompiledCode:
     folder = path.parent if files == [path] else path
     kernels: list[CompiledKernel] = []
     formats: list[str] = []
@@ -74,9 +82,8 @@ def read_code(path: Path, options: ReadOptions) -> CompiledCode:
         formats[0] if one_format else counted(len(formats), "compiled file"),
         _without_copies(kernels),
         folder,
-        options.source_folders,
-        unread,
-        [*unread, *_lost_launches(kernels, folder)],
+        unread=unread,
+        warnings=[*unread, *_lost_launches(kernels, folder)],
     )
 
 

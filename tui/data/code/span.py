@@ -19,32 +19,39 @@ class Damaged(InputError):
     """The message follows the file's name."""
 
 
+@dataclass(frozen=True, eq=False)
+class _FileBytes:
+    path: Path
+    size: int
+    modified_ns: int
+
+    def __call__(self, offset: int, size: int) -> bytes:
+        try:
+            with self.path.open("rb", buffering=0) as file:
+                data = os.pread(file.fileno(), size, offset)
+                now = os.fstat(file.fileno())
+        except OSError as error:
+            raise Damaged(f"cannot be read ({error.strerror})") from error
+        if (now.st_size, now.st_mtime_ns, len(data)) != (self.size, self.modified_ns, size):
+            raise Damaged("has changed since it was opened; open it again")
+        return data
+
+
 @dataclass(frozen=True)
 class Span:
     """Holds no data and no open file. A memory map would kill the process when a rebuild shortens the file."""
 
-    fetch: Callable[[int, int], bytes]  # takes an offset and a size
+    fetch: Callable[[int, int], bytes]  # takes an offset and a size; a dataclass, so that it can be cached
     start: int
     size: int
 
     @classmethod
     def of_file(cls, path: Path) -> Span:
-        def fetch(offset: int, size: int) -> bytes:
-            try:
-                with path.open("rb", buffering=0) as file:
-                    data = os.pread(file.fileno(), size, offset)
-                    now = os.fstat(file.fileno())
-            except OSError as error:
-                raise Damaged(f"cannot be read ({error.strerror})") from error
-            if (now.st_size, now.st_mtime_ns, len(data)) != (first.st_size, first.st_mtime_ns, size):
-                raise Damaged("has changed since it was opened; open it again")
-            return data
-
         try:
             first = path.stat()
         except OSError as error:
             raise Damaged(f"cannot be read ({error.strerror})") from error
-        return cls(fetch, 0, first.st_size)
+        return cls(_FileBytes(path, first.st_size, first.st_mtime_ns), 0, first.st_size)
 
     def part(self, offset: int, size: int | None = None) -> Span:
         size = self.size - offset if size is None else size

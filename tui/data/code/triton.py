@@ -26,6 +26,12 @@ def describes(name: str, file: Path) -> bool:
     return file.suffix in (".amdgcn", ".hsaco") and name in (f"{file.stem}.json", f"{file.stem}.ttir")
 
 
+def files_beside(file: Path) -> list[Path]:
+    """Those that decide how the code in `file` is read, whether or not they exist."""
+    endings = (".json", ".ttir", ".amdgcn") if file.suffix in (".amdgcn", ".hsaco") else ()
+    return list(map(file.with_suffix, endings))
+
+
 def is_variant(file: Path) -> bool:
     """A code object of another compiler may have an unrelated JSON file beside it."""
     if file.suffix == ".amdgcn" or (file.suffix == ".hsaco" and file.with_suffix(".amdgcn").is_file()):

@@ -161,5 +161,5 @@ def _make_room(folder: Path, needed: int) -> None:
 def _reader_code() -> bytes:
     """Part of every key, so that a release that reads a file differently never sees an earlier one's result."""
     data = Path(__file__).parents[1]
-    files = [*data.rglob("*.py"), *data.with_name("core").glob("*.py")]
+    files = [*data.rglob("*.py"), *data.with_name("core").rglob("*.py")]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files, key=str))).digest()
