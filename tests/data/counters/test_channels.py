@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 
+from tui.core.errors import InputError
 from tui.data.counters.channels import ChannelTable
 from tui.data.counters.scan import plain_cells as reader
 from tui.data.counters.scan.plain_cells import plain_cells
@@ -41,7 +42,9 @@ def test_anything_else_is_left_to_the_csv_parser(line):
     assert plain_cells(bytearray(f"k,0,0\n{line}\nk,0,1\n".encode()), ",", 3, [1, 2], ".") is None
 
 
-def test_sums_leave_out_a_channel_that_no_chosen_dispatch_recorded(monkeypatch):
+@pytest.mark.parametrize("memory", [0, 40, 1000])
+def test_sums_leave_out_a_channel_that_no_chosen_dispatch_recorded(monkeypatch, memory):
+    monkeypatch.setattr("tui.data.counters.channels._MEMORY_BYTES", memory)
     monkeypatch.setattr("tui.data.counters.channels._CELLS_IN_A_PART", 6)
     columns = {"A[0]": [0, 2**40, 3], "B[0]": [0.5, -1, np.nan], "A[1]": [np.nan, 7, 0]}
     table = ChannelTable.of_columns({name: np.array(values, float) for name, values in columns.items()}, 3)
@@ -52,3 +55,13 @@ def test_sums_leave_out_a_channel_that_no_chosen_dispatch_recorded(monkeypatch):
     np.testing.assert_array_equal([both.totals["A"], both.totals["B"]], [[np.nan, 3], [0.5, np.nan]])
     assert first.totals["A"].tolist() == [0] and first.channels == {"A": 1, "B": 1}
     assert np.isnan(last.totals["B"]).all() and last.channels == {"A": 2, "B": 0}
+
+
+def test_values_past_the_budget_need_a_temporary_folder(monkeypatch, tmp_path):
+    monkeypatch.setattr("tui.data.counters.channels._MEMORY_BYTES", 0)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    assert ChannelTable.of_columns({"A[0]": np.ones(2)}, 2).column("A[0]").tolist() == [1, 1]
+    assert not list(tmp_path.iterdir())
+    tmp_path.rmdir()
+    with pytest.raises(InputError, match="set TMPDIR"):
+        ChannelTable.of_columns({"A[0]": np.ones(2)}, 2)

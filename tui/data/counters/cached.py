@@ -123,11 +123,11 @@ class _Files:
 
 def _store_channels(key: str, table: ChannelTable) -> None:
     facts = {"names": table.names, "dispatches": table.dispatches, "parts": [part[:2] for part in table.parts]}
-    columns = {
-        f"{number}.{place}": column
-        for number, part in enumerate(table.parts)
-        for place, column in enumerate((part.dispatch_of, *part.cells))
-    }
+    columns: dict[str, column_cache.CachedColumn] = {}
+    for number, part in enumerate(table.parts):
+        if not isinstance(part.cells, Cells):
+            return  # mapped from the cache, they would take too much address space
+        columns |= {f"{number}.{place}": column for place, column in enumerate((part.dispatch_of, *part.cells))}
     column_cache.store(key, facts, columns)
 
 

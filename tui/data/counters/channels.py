@@ -1,12 +1,13 @@
 """Per-channel counters (`TCC_HIT[3]`), which are nine tenths of a full profile's values.
 
-They are kept by dispatch, without their zeros, in the narrowest type that holds them exactly.
+They are kept by dispatch, without their zeros, in the narrowest type that holds them exactly. With every
+channel busy that is still gigabytes, so beyond a budget they are kept on disk and read a part at a time.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -15,9 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui.core.arrays import Floats, Ints
+from tui.data.counters.spill import Spill
 
 CHANNEL_COLUMN = re.compile(r"(.+)\[(\d{1,3})\]")
 _CELLS_IN_A_PART = 4_000_000
+_MEMORY_BYTES = 600 << 20
 
 
 class Cells(NamedTuple):
@@ -44,13 +47,36 @@ class Cells(NamedTuple):
         return Cells.narrowed(starts, places - np.repeat(np.arange(rows) * width, np.diff(starts)), values[places])
 
 
+class SpilledCells(NamedTuple):
+    starts: Ints
+    columns: Callable[[], NDArray[Any]]
+    values: Callable[[], NDArray[Any]]
+
+
 class Part(NamedTuple):
     """Some dispatches of a range of columns. No other part has any of its cells."""
 
     first_column: int
     width: int
     dispatch_of: Ints  # for each row; -1 for a row that is no dispatch
-    cells: Cells
+    cells: Cells | SpilledCells
+
+
+def parts_of(columns: Mapping[str, Floats], dispatches: int, first_column: int = 0) -> Iterator[Part]:
+    step = max(_CELLS_IN_A_PART // max(len(columns), 1), 1)
+    for begin in range(0, dispatches if columns else 0, step):
+        matrix = np.array([column[begin : begin + step] for column in columns.values()], np.float64)
+        yield Part(first_column, len(columns), begin + np.arange(matrix.shape[1]), Cells.of_matrix(matrix))
+
+
+def _within_budget(parts: Iterable[Part]) -> Iterator[Part]:
+    held, spill = 0, Spill()
+    for part in parts:
+        if isinstance(cells := part.cells, Cells):
+            held += cells.columns.nbytes + cells.values.nbytes
+            if held > _MEMORY_BYTES:
+                cells = SpilledCells(cells.starts, spill.keep(cells.columns), spill.keep(cells.values))
+        yield part._replace(cells=cells)
 
 
 @dataclass(frozen=True)
@@ -64,7 +90,7 @@ class ChannelSums:
 
 class ChannelTable:
     def __init__(self, names: Sequence[str], dispatches: int, parts: Iterable[Part]) -> None:
-        self.names, self.dispatches, self.parts = names, dispatches, list(parts)
+        self.names, self.dispatches, self.parts = names, dispatches, list(_within_budget(parts))
         self.places = {name: place for place, name in enumerate(names)}
         counters: dict[str, int] = {}
         bases = (match[1] if (match := CHANNEL_COLUMN.fullmatch(name)) else name for name in names)
@@ -74,13 +100,7 @@ class ChannelTable:
 
     @staticmethod
     def of_columns(columns: Mapping[str, Floats], dispatches: int) -> ChannelTable:
-        step = max(_CELLS_IN_A_PART // max(len(columns), 1), 1)
-
-        def part(begin: int) -> Part:
-            matrix = np.array([column[begin : begin + step] for column in columns.values()], np.float64)
-            return Part(0, len(columns), begin + np.arange(matrix.shape[1]), Cells.of_matrix(matrix))
-
-        return ChannelTable(list(columns), dispatches, map(part, range(0, dispatches if columns else 0, step)))
+        return ChannelTable(list(columns), dispatches, parts_of(columns, dispatches))
 
     def column(self, name: str) -> Floats:
         """One value for each dispatch. The other channels of the same counter are then quick to get."""
@@ -129,9 +149,10 @@ class ChannelTable:
         """For each part: its columns, the places in `rows` that it has, their numbers of cells, and those cells."""
         place_of = np.full(self.dispatches + 1, -1)  # the last is for the rows that are no dispatch
         place_of[rows] = np.arange(len(rows))
-        for first, width, dispatch_of, (starts, columns, values) in self.parts:
+        for first, width, dispatch_of, held in self.parts:
             at = place_of.take(dispatch_of)
             if len(chosen := np.flatnonzero(at >= 0)):
+                starts, columns, values = held if isinstance(held, Cells) else (held[0], held.columns(), held.values())
                 lengths = starts[chosen + 1] - starts[chosen]
                 if len(chosen) < len(at):
                     ends = np.cumsum(lengths)

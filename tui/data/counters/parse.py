@@ -12,9 +12,9 @@ from tui.core.arrays import Floats, Ints
 from tui.core.errors import InputError
 from tui.core.progress import Progress
 from tui.core.wording import counted, list_names
-from tui.data.counters.channels import Cells, ChannelTable, Part
+from tui.data.counters.channels import Cells, ChannelTable, Part, parts_of
 from tui.data.counters.join import join_passes
-from tui.data.counters.limits import MAX_CHANNEL_VALUES, Tally, TooLarge, check_size
+from tui.data.counters.limits import MAX_CHANNEL_VALUES, Tally, TooLarge, check_size, refuse_early
 from tui.data.counters.multiplexing import Rounds, find_rounds
 from tui.data.counters.passes import FileLaunches, split_into_passes
 from tui.data.counters.plan import CounterFile, ReadPlan
@@ -50,25 +50,43 @@ class ChannelGroup:
         return [name for name in names if not self.unmeasured or base_name(name) not in self.unmeasured]
 
     def read(self, progress: Progress) -> ChannelTable:
-        for file in self.files:
-            check_size(file.source, len(file.names), self.dispatches, MAX_CHANNEL_VALUES)
         names = [name for file in self.files for name in file.names]
-        if not self.rounds and len(set(names)) == len(names) and all(map(_has_whole_rows, self.files)):
-            return ChannelTable(names, self.dispatches, self._wide_parts(progress))
-        columns: dict[str, Floats] = {}
-        for done, file in enumerate(self.files):
-            values = self._unchanged(done, _scan_channels(file.source), progress)
-            _gather(columns, file.names, values, file.dispatch_of, self.dispatches)
-        return ChannelTable.of_columns(_finish(columns, self.rounds), self.dispatches)
+        # Files that share a counter fill each other's gaps, so they are read together.
+        groups = [[n] for n in range(len(self.files))] if len(set(names)) == len(names) else [[*range(len(self.files))]]
+        for group in groups:
+            limit = MAX_CHANNEL_VALUES if self._is_streamed(group) else 0
+            check_size(self.files[group[0]].source, len(self._names_of(group)), self.dispatches, limit)
+        return ChannelTable(list(dict.fromkeys(names)), self.dispatches, self._parts(groups, progress))
 
-    def _wide_parts(self, progress: Progress) -> Iterator[Part]:
+    def _names_of(self, group: Sequence[int]) -> set[str]:
+        return {name for number in group for name in self.files[number].names}
+
+    def _is_streamed(self, group: Sequence[int]) -> bool:
+        """Whether its rows can be taken one by one, without a table of all its values."""
+        return not self.rounds and len(group) == 1 and _has_whole_rows(self.files[group[0]])
+
+    def _parts(self, groups: Sequence[Sequence[int]], progress: Progress) -> Iterator[Part]:
         first_column = 0
-        for done, file in enumerate(self.files):
-            end = 0
-            for cells in self._unchanged(done, _scan_wide_channels(file.source), progress):
-                begin, end = end, end + len(cells.starts) - 1
-                yield Part(first_column, len(file.names), file.dispatch_of[begin:end], cells)
-            first_column += len(file.names)
+        for group in groups:
+            if self._is_streamed(group):
+                yield from self._streamed_parts(group[0], first_column, progress)
+            else:
+                yield from parts_of(self._gathered(group, progress), self.dispatches, first_column)
+            first_column += len(self._names_of(group))
+
+    def _streamed_parts(self, number: int, first_column: int, progress: Progress) -> Iterator[Part]:
+        file, end = self.files[number], 0
+        for cells in self._unchanged(number, _scan_wide_channels(file.source), progress):
+            begin, end = end, end + len(cells.starts) - 1
+            yield Part(first_column, len(file.names), file.dispatch_of[begin:end], cells)
+
+    def _gathered(self, group: Sequence[int], progress: Progress) -> dict[str, Floats]:
+        columns: dict[str, Floats] = {}
+        for number in group:
+            file = self.files[number]
+            values = self._unchanged(number, _scan_channels(file.source), progress)
+            _gather(columns, file.names, values, file.dispatch_of, self.dispatches)
+        return _finish(columns, self.rounds)
 
     def _unchanged(self, files_done: int, blocks: Iterable[tuple[T, float]], progress: Progress) -> Iterator[T]:
         file = self.files[files_done]
@@ -178,6 +196,7 @@ def _scan_files(plan: ReadPlan, progress: Progress) -> list[_Scanned]:
     stamps = [Stamp.of(source.path) for source in plan.sources]
     total, done = max(sum(stamp.size for stamp in stamps), 1), 0
     progress(0.0)
+    refuse_early(plan.sources, [stamp.size for stamp in stamps], progress)
     files, tally = [], Tally()
     for source, stamp in zip(plan.sources, stamps, strict=True):
         blocks, damage, readable = [], Damage(), True

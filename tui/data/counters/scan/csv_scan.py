@@ -33,6 +33,11 @@ def scan_csv(source: CounterFile, channels: bool) -> Iterator[RowBlock]:
     return _in_order(parser.parse, read_chunks(parser.table, CHUNK_BYTES[source.layout]))
 
 
+def first_block(source: CounterFile, chunk_bytes: int) -> RowBlock:
+    parser = _Parser(source, channels=False)
+    return parser.parse(next(read_chunks(parser.table, chunk_bytes), Chunk(bytearray(), 1)))
+
+
 def scan_wide_channels(source: CounterFile) -> Iterator[tuple[Cells, float]]:
     """The per-channel counters of the rows that `scan_csv` gives, with the share of the file that has been read."""
     parser = _Parser(source, channels=True)

@@ -56,9 +56,11 @@ def _block(rows: Sequence[tuple[Any, ...]], channels: bool, share_read: float) -
     )
     ids, gpu, start, end = np.array([rows[head][3:7] for head in heads], np.int64).T
     timed = ~impossible_times(start, end - start)
+    symbols: dict[str, int] = {}
+    kernel = np.array([symbols.setdefault(rows[head][2], len(symbols)) for head in heads], np.int64)
     launches = Launches(
-        symbols=[rows[head][2] for head in heads],
-        kernel=np.arange(len(heads)),
+        symbols=list(symbols),
+        kernel=kernel,
         id=ids,
         gpu=gpu,
         start=start,

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from array import array
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
+from tui.core.arrays import Ints
 from tui.data.counters.plan import CounterFile
 from tui.data.counters.scan.blocks import UNKNOWN, Damage, Launches, RowBlock, impossible_times, long_values
-from tui.data.counters.scan.columns import is_per_channel
+from tui.data.counters.scan.columns import SIZES, is_per_channel
 from tui.data.io import rocprofv3_header as header
 from tui.data.io.json_stream import JsonStream, dig, objects_in
 from tui.data.io.rocprofv3_header import Record
@@ -20,18 +20,9 @@ from tui.data.io.text_source import Damaged
 _LDS_BLOCK_BYTES = 512  # the CSV and the database round up to this
 _REGISTERS = ("arch_vgpr_count", "accum_vgpr_count", "sgpr_count")
 _RECORDS_PER_REPORT = 2000
-
-
-class _Launch(NamedTuple):
-    id: int
-    agent: str
-    kernel: str
-    times: tuple[int, int]
-    grid: float
-    workgroup: float
-    lds: float
-    scratch: float
-    registers: tuple[float, ...]  # early releases wrote them here and not with the symbol
+_OF_SYMBOL = [SIZES.index(name) for name in ("lds_bytes", "vgprs", "agprs", "sgprs")]
+_LDS = _OF_SYMBOL[0]
+_NO_SYMBOL = ("", math.nan, (math.nan,) * len(_REGISTERS))
 
 
 def scan_json(source: CounterFile, channels: bool) -> Iterator[RowBlock]:
@@ -60,8 +51,11 @@ class _Process:
         self.agents: dict[str, Record] = {}
         self.symbols: dict[str, tuple[str, float, tuple[float, ...]]] = {}
         self.counter_names: dict[str, str] = {}
-        self.traced_times: dict[int, tuple[int, int]] = {}
-        self.launches: list[_Launch] = []
+        self.traced = array("q")  # ID, start and end of each
+        self.launches = array("q")  # the same, then its places in `agents_used` and `kernels_used`
+        self.sizes = array("d")  # early releases wrote the registers here and not with the symbol
+        self.agents_used: dict[str, int] = {}
+        self.kernels_used: dict[str, int] = {}
         self.handles: dict[str, int] = {}
         self.heads, self.counter, self.values = array("q"), array("i"), array("d")
 
@@ -91,7 +85,7 @@ class _Process:
                 if name == "counter_collection":
                     self._add(record)
                 elif name == "kernel_dispatch":  # early releases timed only the trace
-                    self.traced_times[_whole(dig(record, "dispatch_info", "dispatch_id"))] = _times(record)
+                    self.traced.extend((_whole(dig(record, "dispatch_info", "dispatch_id")), *_times(record)))
                 if place % _RECORDS_PER_REPORT == 0:
                     yield
 
@@ -108,19 +102,12 @@ class _Process:
         self.counter.extend(self.handles.setdefault(handle, len(self.handles)) for handle in totals)
         self.values.extend(totals.values())
         info = dig(record, "dispatch_data", "dispatch_info")
-        self.launches.append(
-            _Launch(
-                id=_whole(dig(info, "dispatch_id")),
-                agent=str(dig(info, "agent_id", "handle")),
-                kernel=str(dig(info, "kernel_id")),
-                times=_times(record.get("dispatch_data")),
-                grid=_volume(dig(info, "grid_size")),
-                workgroup=_volume(dig(info, "workgroup_size")),
-                lds=_number(dig(info, "group_segment_size")),
-                scratch=_number(dig(info, "private_segment_size")),
-                registers=_registers(record),
-            )
-        )
+        agent = self.agents_used.setdefault(str(dig(info, "agent_id", "handle")), len(self.agents_used))
+        kernel = self.kernels_used.setdefault(str(dig(info, "kernel_id")), len(self.kernels_used))
+        self.launches.extend((_whole(dig(info, "dispatch_id")), *_times(record.get("dispatch_data")), agent, kernel))
+        self.sizes.extend(_volume(dig(info, f"{name}_size")) for name in ("grid", "workgroup"))
+        self.sizes.extend(_number(dig(info, f"{name}_segment_size")) for name in ("group", "private"))
+        self.sizes.extend(_registers(record))
 
     def block(self, channels: bool, share_read: float) -> RowBlock:
         names = [self.counter_names.get(handle) or f"counter_{handle}" for handle in self.handles]
@@ -129,30 +116,36 @@ class _Process:
         values, counter_set, counter_count = long_values(
             list(codes), counter, np.array(self.values), np.array(self.heads, np.int64), channels, per_instance=False
         )
-        times = [one.times if one.times[1] > 0 else self.traced_times.get(one.id, one.times) for one in self.launches]
-        start, end = np.array(times, np.int64).reshape(-1, 2).T
+        ids, start, end, agent, kernel = np.array(self.launches, np.int64).reshape(-1, 5).T
+        self._time_by_trace(ids, start, end)
         timed = ~impossible_times(start, end - start)
-        described = [self._describe(launch) for launch in self.launches]
+        symbols = [self.symbols.get(number, _NO_SYMBOL) for number in self.kernels_used]
+        static = np.array([(lds, *registers) for _, lds, registers in symbols]).reshape(-1, len(_OF_SYMBOL))
+        sizes = np.array(self.sizes).reshape(-1, len(SIZES))
+        sizes[:, _OF_SYMBOL] = np.fmax(sizes[:, _OF_SYMBOL], static[kernel])
+        sizes[:, _LDS] = np.ceil(sizes[:, _LDS] / _LDS_BLOCK_BYTES) * _LDS_BLOCK_BYTES
+        gpus = [_whole(header.gpu_number(self.agents, handle)) for handle in self.agents_used]
         launches = Launches(
-            symbols=[name for name, _ in described],
-            kernel=np.arange(len(described)),
-            id=np.array([launch.id for launch in self.launches], np.int64),
-            gpu=np.array([_whole(header.gpu_number(self.agents, launch.agent)) for launch in self.launches], np.int64),
+            symbols=[name or f"kernel {number}" for (name, *_), number in zip(symbols, self.kernels_used, strict=True)],
+            kernel=kernel,
+            id=ids,
+            gpu=np.array(gpus, np.int64)[agent],
             start=start,
             duration_ns=np.where(timed, end - start, np.nan),
-            sizes=np.array([sizes for _, sizes in described], np.float64).reshape(-1, 4 + len(_REGISTERS)),
+            sizes=sizes,
             counter_set=counter_set,
             counter_count=counter_count,
-            real=np.ones(len(described), bool),
+            real=np.ones(len(ids), bool),
         )
         damage = Damage(impossible_times=int((~timed & (end != UNKNOWN)).sum()))
         return RowBlock(launches, values, list(filter(is_per_channel, codes)), damage, share_read)
 
-    def _describe(self, launch: _Launch) -> tuple[str, tuple[float, ...]]:
-        name, static_lds, registers = self.symbols.get(launch.kernel, ("", math.nan, launch.registers))
-        lds = np.ceil(np.fmax(launch.lds, static_lds) / _LDS_BLOCK_BYTES) * _LDS_BLOCK_BYTES
-        sizes = (launch.grid, launch.workgroup, lds, launch.scratch, *np.fmax(registers, launch.registers))
-        return name or f"kernel {launch.kernel}", sizes
+    def _time_by_trace(self, ids: Ints, start: Ints, end: Ints) -> None:
+        """Gives launches without an end the times of the last traced kernel with their ID."""
+        traced = np.array(self.traced, np.int64).reshape(-1, 3)
+        traced = traced[np.argsort(traced[:, 0], kind="stable")]
+        rows = np.flatnonzero((end <= 0) & np.isin(ids, traced[:, 0]))
+        start[rows], end[rows] = traced[np.searchsorted(traced[:, 0], ids[rows], "right") - 1, 1:].T
 
 
 def _number(value: object) -> float:
