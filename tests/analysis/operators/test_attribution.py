@@ -69,7 +69,9 @@ def test_a_kernel_says_what_launched_it(tmp_path):
     assert backward == ("aten::mm", "16×8, 8×32", "Linear_0", "train.py(5): step")
 
 
-def test_a_call_counts_the_time_during_which_its_work_runs(tmp_path):
+@pytest.mark.parametrize("piece", [1, 7, 1000])
+def test_a_call_counts_the_time_during_which_its_work_runs(tmp_path, monkeypatch, piece):
+    monkeypatch.setattr("tui.analysis.operators.attribution.PIECE", piece)
     generator, trace, covers = random.Random(1), Trace(), []
     with trace.operator("outer"):
         for call in range(30):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tui.analysis.operators.callers import PYTORCH, Callers, Calls, Modules, find_callers, uses_ranges
 from tui.analysis.operators.categories import Category, category_of
@@ -15,7 +16,7 @@ from tui.analysis.operators.graphs.grafting import with_replays
 from tui.analysis.operators.graphs.matching import match_replays
 from tui.analysis.timeline.index import TimelineIndex
 from tui.analysis.timeline.scope import Scope
-from tui.core.arrays import Ints
+from tui.core.arrays import PIECE, Ints, narrowed, numbered
 from tui.data.timeline.attributes import Attributes, Inputs
 from tui.data.timeline.model import NONE, EventKind, Events, Role
 
@@ -54,7 +55,7 @@ class Attribution:
     @cached_property
     def operator(self) -> Ints:
         """The name of the owning call, as an index into `names`, or NONE."""
-        return np.append(self.calls.name, NONE)[self.by.call]
+        return narrowed(np.append(self.calls.name, NONE), np.int32)[self.by.call]
 
     @cached_property
     def category(self) -> Ints:
@@ -62,9 +63,13 @@ class Attribution:
         names, size = [*self.names, ""], len(self.names) + 1
         operator = np.where(np.append(self.calls.is_operator, False)[self.by.call], self.operator, size - 1)
         kernel = np.where(self.events.kind[self.work] == EventKind.KERNEL, self.events.name[self.work], size - 1)
-        pairs, pair = np.unique(operator * size + kernel, return_inverse=True)
-        found = np.array([category_of(names[one // size], names[one % size]) for one in pairs.tolist()], np.int64)[pair]
-        return np.where(self.by.in_optimizer & (found != Category.COMMUNICATION), Category.OPTIMIZER, found)
+        example, pair = numbered(operator.astype(np.int64) * size + kernel)
+        pairs = zip(operator[example].tolist(), kernel[example].tolist(), strict=True)
+        found: Ints = narrowed(np.array([category_of(names[one], names[other]) for one, other in pairs], np.int64))[
+            pair
+        ]
+        found[self.by.in_optimizer & (found != Category.COMMUNICATION)] = Category.OPTIMIZER
+        return found
 
     def rows_of(self, events: Ints) -> Ints:
         """Each event's row, or NONE if it is not timed GPU work."""
@@ -103,7 +108,16 @@ class Attribution:
     def shares(self, groups: Ints, rows: Ints) -> Ints:
         """The time that each row adds to the cover of its group: its duration, less what earlier rows overlap."""
         order = np.lexsort((rows, groups))
-        group, work = groups[order], self.work[rows[order]]
+        shares, carried = np.empty(len(rows), np.int64), order[:0]
+        for at in range(0, len(rows), PIECE):
+            piece = np.append(carried, order[at : at + PIECE])
+            group, work = groups[piece], self.work[rows[piece]]
+            shares[piece[len(carried) :]] = self._ordered_shares(group, work)[len(carried) :]
+            # Of the group that may go on in the next piece, only the row that ends last matters there.
+            carried = piece[[np.where(group == group[-1], self.events.end[work], NONE).argmax()]]
+        return shares
+
+    def _ordered_shares(self, group: Ints, work: Ints) -> Ints:
         start, end = self.events.start[work], self.events.end[work]
         # Ranks of the end times, offset by group, let one running maximum serve all groups without overflow.
         ends, rank = np.unique(end, return_inverse=True)
@@ -111,8 +125,7 @@ class Attribution:
         before = np.roll(np.maximum.accumulate(offset + rank), 1) - offset
         before[:1] = NONE
         reached = np.where(before >= 0, ends[np.maximum(before, 0)], start)
-        shares = np.empty(len(rows), np.int64)
-        shares[order] = np.maximum(end - np.maximum(start, reached), 0)
+        shares: Ints = np.maximum(end - np.maximum(start, reached), 0)
         return shares
 
     def cover(self, calls: Ints, rows: Ints) -> CallTimes:
@@ -143,14 +156,15 @@ def enclosed_times(scope: Scope) -> CallTimes:
 
 def _attribute(index: TimelineIndex) -> Attribution:
     timeline, work = index.timeline, index.gpu_work
-    cause = index.events.cause[work].astype(np.int64)
+    cause: NDArray[Any] = index.events.cause[work]
     # Most timelines that are not PyTorch's have no ranges, and their many launches need not be looked at.
     launched = (cause != NONE) & (not uses_ranges(timeline) or (index.events.role == Role.MARKER).any())
     callers, calls, modules = find_callers(timeline, cause[launched])
     columns = {}
     for key, values in vars(callers).items():
-        columns[key] = np.broadcast_to(False if values.dtype == bool else NONE, len(work))  # takes no memory
-        if len(values) or timeline.format == PYTORCH:
+        unknown = values.dtype.type(False if values.dtype == bool else NONE)
+        columns[key] = np.broadcast_to(unknown, len(work))  # takes no memory
+        if (values != unknown).any():
             columns[key] = columns[key].copy()
             columns[key][launched] = values
     from_pytorch = timeline.format == PYTORCH

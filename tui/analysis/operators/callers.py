@@ -1,15 +1,20 @@
-"""What the host was running at each launch: the operators, the modules and the Python functions around it."""
+"""What the host was running at each launch: the operators, the modules and the Python functions around it.
+
+Columns have 32 bits, since there can be a row for every event.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tui.analysis.operators.categories import is_optimizer_step
 from tui.analysis.operators.python_lines import Author, author_of
-from tui.core.arrays import Ints, Mask
+from tui.core.arrays import Ints, Mask, narrowed
 from tui.data.timeline.model import NONE, Role, Timeline, renumbering
 
 PYTORCH = "PyTorch trace"
@@ -57,7 +62,7 @@ def uses_ranges(timeline: Timeline) -> bool:
 
 def find_callers(timeline: Timeline, launches: Ints) -> tuple[Callers, Calls, Modules]:
     stack = _Stacks(timeline, launches)
-    at, role, parent = stack.row[launches].astype(np.int64), stack.role, stack.parent
+    at, role, parent = stack.launches, stack.role, stack.parent
     by_ranges = uses_ranges(timeline)
     is_operator = role == (Role.MARKER if by_ranges else Role.OPERATOR)
     # Other profilers see PyTorch's operators but not its modules, so the program's own ranges stand for those.
@@ -70,14 +75,15 @@ def find_callers(timeline: Timeline, launches: Ints) -> tuple[Callers, Calls, Mo
     is_call = is_operator.copy()
     is_call[owner] = True
     rows = np.flatnonzero(is_call)
-    call_of = renumbering(rows, len(role)).astype(np.int64)
+    call_of: NDArray[Any] = renumbering(rows, len(role))
 
     author = stack.named(role == Role.PYTHON, author_of)
     user, library = (_nearest(author == one, stack.origin)[:-1] for one in (Author.USER, Author.LIBRARY))
-    names = np.append(stack.name, NONE)
+    names = np.append(stack.name, np.int32(NONE))
+    attributes: NDArray[Any] = timeline.events.attributes
     calls = Calls(
         name=stack.name[rows],
-        attributes=timeline.events.attributes[stack.event[rows]].astype(np.int64),
+        attributes=attributes[stack.event[rows]],
         parent=call_of[operator[parent[rows]]],
         event=stack.event[rows],
         is_operator=is_operator[rows],
@@ -109,15 +115,16 @@ class _Stacks:
         while len(found := np.unique(found[~kept[found]])):
             kept[found] = True
             found = np.append(parent[found], origin[found])
-        self.event = np.flatnonzero(kept[:-1])
-        self.row = renumbering(self.event, len(events))
-        self.parent, self.origin = (self.row[up[self.event]].astype(np.int64) for up in (parent, origin))
-        self.role, self.name = events.role[self.event], events.name[self.event].astype(np.int64)
+        self.event = narrowed(np.flatnonzero(kept[:-1]), np.int32)
+        row: NDArray[Any] = renumbering(self.event, len(events))
+        self.launches, self.parent, self.origin = row[launches], row[parent[self.event]], row[origin[self.event]]
+        self.role = events.role[self.event]
+        self.name: NDArray[Any] = events.name[self.event]
         self._names = timeline.names
 
     def named(self, among: Mask, read: Callable[[str], int]) -> Ints:
         """`read` of the name of each of these, and 0 for the others."""
-        values = np.zeros(len(self._names), np.int64)
+        values = np.zeros(len(self._names), np.int8)
         used = np.flatnonzero(np.bincount(self.name[among]))
         values[used] = [read(self._names[name]) for name in used.tolist()]
         return np.where(among, values[self.name], 0)
@@ -127,10 +134,10 @@ def _is_backward(operator: str) -> bool:
     return operator.startswith(_BACKWARD)
 
 
-def _origins(timeline: Timeline) -> Ints:
+def _origins(timeline: Timeline) -> NDArray[np.int32]:
     """Each event's parent; for a backward operator, its forward operator."""
     links, parent = timeline.autograd, timeline.parent
-    origin = parent.astype(np.int64)
+    origin = parent.copy()
     linked = (links.forward != NONE) & (links.forward < links.event)
     backward, forward = links.event[linked], links.forward[linked]
     # The engine's own event around a backward operator also adds up and reduces that operator's gradients.
@@ -143,7 +150,7 @@ def _origins(timeline: Timeline) -> Ints:
 
 def _nearest(wanted: Mask | Ints, parent: Ints) -> Ints:
     """For each row, itself or its nearest ancestor that is wanted, or NONE. An extra last item maps NONE to NONE."""
-    found = np.append(np.where(wanted, np.arange(len(parent)), parent), NONE)
+    found: NDArray[Any] = np.append(np.where(wanted, np.arange(len(parent), dtype=np.int32), parent), np.int32(NONE))
     done = np.append(wanted != 0, True)
     searching = np.flatnonzero(~done[found])
     while len(searching):
@@ -174,4 +181,4 @@ def _module_tree(stack: _Stacks, is_module: Mask, module: Ints, backward: Mask) 
         keys.append(distinct)
         count += len(distinct)
     parent, name = np.divmod(np.concatenate(keys), len(first))
-    return Modules(name, parent), node
+    return Modules(name, parent), narrowed(node, np.int32)

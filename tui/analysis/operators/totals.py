@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -50,16 +50,11 @@ class Owned:
     @cached_property
     def category(self) -> str:
         """The one with the most time."""
-        return CATEGORY_NAMES[np.bincount(self.attribution.category[self.rows], self.ns + 1).argmax()]
+        return CATEGORY_NAMES[np.bincount(self.attribution.category[self.rows], self.ns + 1.0).argmax()]
 
     def by(self, columns: Sequence[Ints], key: Callable[..., K | None]) -> list[Total[K]]:
         """Costliest first. `key` gets each distinct row of the Attribution's columns; None leaves that work out."""
-        number = np.zeros(len(self.rows), np.int64)
-        example = number
-        for column in columns:
-            values = column[self.rows] + 1
-            combined = number * (int(values.max(initial=0)) + 1) + values
-            example, number = numbered(combined)
+        example, number = distinct_rows(column[self.rows] for column in columns)
         keys: dict[K | None, int] = {}
         distinct = zip(*(column[self.rows[example]].tolist() for column in columns), strict=True)
         group = np.array([keys.setdefault(key(*values), len(keys)) for values in distinct], np.int64)[number]
@@ -79,18 +74,26 @@ class Total(Generic[K]):
     work: Owned
 
 
+def distinct_rows(columns: Iterable[Ints | Mask]) -> tuple[Ints, Ints]:
+    """As `numbered`, for the rows of these columns. Their values may be NONE."""
+    example = number = np.zeros(1, np.int64)
+    for column in columns:
+        example, number = numbered(number * (int(column.max(initial=0)) + 2) + column + 1)
+    return example, number
+
+
 def launched(scope: Scope) -> Owned:
     """All the work whose launch was recorded."""
     attribution, rows = attribution_of(scope.index), scope.once(rows_in)
     rows = rows[attribution.by.call[rows] != NONE]
     groups = 2 * attribution.by.call[rows] + scope.index.named(attribution.work[rows], is_rccl)
-    return Owned(attribution, rows, attribution.shares(groups, rows))
+    return Owned(attribution, narrowed(rows, np.int32), narrowed(attribution.shares(groups, rows), np.int32))
 
 
 def owned(scope: Scope) -> Owned:
     """Without RCCL's kernels, whose time is mostly spent waiting for other ranks."""
     work = scope.once(launched)
-    return work.where(~scope.index.named(work.events, is_rccl))
+    return work.where(~waits) if (waits := scope.index.named(work.events, is_rccl)).any() else work
 
 
 def by_operator(scope: Scope) -> list[Total[str]]:

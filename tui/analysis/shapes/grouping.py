@@ -11,13 +11,14 @@ import numpy as np
 
 from tui.analysis.operators.attribution import Attribution, attribution_of, rows_in
 from tui.analysis.operators.categories import Category
+from tui.analysis.operators.totals import distinct_rows
 from tui.analysis.shapes.costs.cost import Cost
 from tui.analysis.shapes.costs.models import cost_of, has_model, is_gemm
 from tui.analysis.shapes.peaks import Peaks, peaks_of
 from tui.analysis.shapes.shape import Shape
 from tui.analysis.timeline.index import TimelineIndex
 from tui.analysis.timeline.scope import Scope
-from tui.core.arrays import Ints, Mask
+from tui.core.arrays import Ints, Mask, numbered
 from tui.data.timeline.attributes import Inputs
 from tui.data.timeline.model import NONE
 
@@ -123,11 +124,10 @@ def _identify(index: TimelineIndex, attribution: Attribution, calls: _Calls) -> 
     tf32 = any_named(lambda name: bool(_TF32_KERNEL.search(name)))
     host_copy = any_named(lambda name: bool(_COPY_NAME.match(name) and _HOST_COPY.search(name)))
     recorded = attribution.calls.name[calls.call], attribution.calls.attributes[calls.call]
-    facts = np.stack([*recorded, lane, tf32, host_copy, calls.defers], 1)
-    _, firsts, variant = np.unique(facts, axis=0, return_index=True, return_inverse=True)
+    examples, variant = distinct_rows([*recorded, lane, tf32, host_copy, calls.defers])
     peaks, numbers = _peaks_by_lane(index), []
     identities: dict[_Identity, int] = {}
-    for at in firsts.tolist():
+    for at in examples.tolist():
         call = int(calls.call[at])
         operator, inputs = attribution.name_of(call), attribution.inputs_of(call) or Inputs()
         cost = _COUNTED_INSIDE if calls.defers[at] else cost_of(operator, inputs)
@@ -135,7 +135,7 @@ def _identify(index: TimelineIndex, attribution: Attribution, calls: _Calls) -> 
         is_tf32 = bool(tf32[at]) and isinstance(cost, Cost) and cost.type.name == "FP32"
         identity = _Identity(operator, Inputs(inputs.dims, inputs.types), cost, peaks[lane[at]], is_tf32)
         numbers.append(identities.setdefault(identity, len(identities)))
-    return list(identities), np.array(numbers, np.int64)[variant.ravel()]
+    return list(identities), np.array(numbers, np.int64)[variant]
 
 
 def _subjects(attribution: Attribution) -> tuple[Ints, Mask]:
@@ -146,9 +146,9 @@ def _subjects(attribution: Attribution) -> tuple[Ints, Mask]:
     types and sizes that really ran.
     """
     name, parent = attribution.calls.name, attribution.calls.parent
-    used, number = np.unique(name, return_inverse=True)
+    example, number = numbered(name)
     modelled, gemm = (
-        np.array([test(attribution.names[at]) for at in used], bool)[number] for test in (has_model, is_gemm)
+        np.array([test(attribution.names[at]) for at in name[example]], bool)[number] for test in (has_model, is_gemm)
     )
     defers = np.zeros(len(name), bool)
     inner = outer = np.flatnonzero(modelled)
