@@ -179,7 +179,7 @@ def test_counter_events_give_only_their_numbers(tmp_path):
 
 def test_past_a_limit_the_events_still_open(tmp_path, monkeypatch):
     monkeypatch.setattr(chrome_samples, "MAX_SAMPLES", 1)
-    monkeypatch.setattr(allocations, "MAX_SLOW_EVENTS", 1)
+    monkeypatch.setattr(allocations, "MAX_RECORDS", 1)
     for timeline in chrome(tmp_path, memory(1, 5), memory(2, 6)), read(csv_with(tmp_path, RECORDS)):
         assert not timeline.counter_tracks
         assert "the limit" in timeline.warnings[0]

@@ -3,44 +3,43 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from array import array
 from collections.abc import Callable, Hashable
-from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from tui.core.arrays import Ints
 from tui.core.wording import counted
 from tui.data.io.files import natural_text_key
-from tui.data.timeline.builder import MAX_SLOW_EVENTS, MAX_TIME_NS, TimelineBuilder
+from tui.data.timeline.builder import MAX_TIME_NS, TimelineBuilder
 from tui.data.timeline.counter_tracks import CounterTrack
 from tui.data.timeline.model import NONE
 from tui.data.timeline.vocabulary import whole_number
 
+MAX_RECORDS = 3_000_000
 _OPERATION = re.compile(r"(?i)MEMORY_ALLOCATION_(VMEM_)?(?:(ALLOCATE)|FREE)")
 _ADDRESS = re.compile(r"(?i)0x[0-9a-f]{1,16}")
-
-
-class _Record(NamedTuple):
-    time: int
-    process: Hashable
-    is_handle: bool  # of virtual memory; handles and addresses are numbered separately
-    address: int
-    agent: str
-    size: int  # NONE for a free, which records neither its size nor its agent
+_WIDTH = 5
 
 
 class Allocations:
     def __init__(self) -> None:
-        self._records: list[_Record] = []
+        # Time, space, address, track and size. A free records neither its size, which is then NONE, nor its agent.
+        self._rows = array("q")
+        self._spaces: dict[tuple[Hashable, bool], int] = {}  # a process numbers handles and addresses separately
+        self._tracks: dict[tuple[Hashable, str], int] = {}
         self._invalid = 0
+
+    @property
+    def _is_full(self) -> bool:
+        return len(self._rows) > MAX_RECORDS * _WIDTH
 
     def add(
         self, process: Hashable, operation: str, agent: str, address: object, size: object, start: object, end: object
     ) -> None:
         """Scratch memory and other operations are ignored."""
-        if not (match := _OPERATION.fullmatch(operation)) or len(self._records) > MAX_SLOW_EVENTS:
+        if not (match := _OPERATION.fullmatch(operation)) or self._is_full:
             return
         # Another thread can get an address before the free of it returns, but not before that free starts.
         time, size = (whole_number(end), whole_number(size)) if match[2] else (whole_number(start), NONE)
@@ -48,26 +47,20 @@ class Allocations:
         if not isinstance(address, int) or not 0 < time < MAX_TIME_NS or (match[2] and size == NONE):
             self._invalid += 1
         elif address:  # 0 is a failed allocation, or a free of nothing
-            self._records.append(_Record(time, process, bool(match[1]), address, agent, size))
+            space = self._spaces.setdefault((process, bool(match[1])), len(self._spaces))
+            track = self._tracks.setdefault((process, agent), len(self._tracks)) if match[2] else NONE
+            self._rows.extend((time, space, address % 2**64 - 2**63, track, size))
 
     def finish(self, builder: TimelineBuilder, file: Path, label: Callable[[Hashable], str]) -> None:
         """Adds a track for each process and agent. `label` names a process, if there are several."""
-        if len(self._records) > MAX_SLOW_EVENTS:
-            builder.warn(file, f"has more than {MAX_SLOW_EVENTS:,} allocations and frees, the limit; they are left out")
+        if self._is_full:
+            builder.warn(file, f"has more than {MAX_RECORDS:,} allocations and frees, the limit; they are left out")
             return
-        held: dict[tuple[Hashable, bool, int], _Record] = {}
-        changes: defaultdict[tuple[Hashable, str], list[tuple[int, int]]] = defaultdict(list)
-        unmatched = reused = 0
-        for record in sorted(self._records, key=attrgetter("time")):
-            key = record.process, record.is_handle, record.address
-            if earlier := held.pop(key, None):
-                changes[record.process, earlier.agent].append((record.time, -earlier.size))
-            if record.size == NONE:
-                unmatched += not earlier
-            else:
-                reused += bool(earlier)
-                held[key] = record
-                changes[record.process, record.agent].append((record.time, record.size))
+        rows, self._rows = np.frombuffer(self._rows, np.int64).reshape(-1, _WIDTH), array("q")
+        rows = rows[np.argsort(rows[:, 0], kind="stable")]
+        time, space, address, track, size = rows.T
+        held, allocates = _held_before(space, address, size), size != NONE
+        unmatched, reused = int(np.sum(~allocates & (held == NONE))), int(np.sum(allocates & (held != NONE)))
         for count, what, effect in (
             (self._invalid, "memory record", "with an invalid time, size or address; memory in use may be wrong"),
             (unmatched, "free", "without a recorded allocation; memory in use may be too low"),
@@ -75,10 +68,23 @@ class Allocations:
         ):
             if count:
                 builder.warn(file, f"has {counted(count, what)} {effect}")
-        tracks = []
-        for (process, agent), pairs in changes.items():
-            time, change = np.array(pairs, np.int64).T
-            total = np.cumsum(change, dtype=np.float64)
-            tracks.append(CounterTrack.of_memory(agent, "allocated", label(process), time, total))
+        # Each record has two steps: it releases what its address held, and then adds its own size.
+        owner = np.column_stack([np.where(held == NONE, NONE, track[held]), track]).ravel()
+        steps = np.flatnonzero(owner != NONE)
+        steps, tracks = steps[np.argsort(owner[steps], kind="stable")], []
+        of_tracks = np.split(steps, np.cumsum(np.bincount(owner[steps])))[:-1]
+        for (process, agent), own in zip(self._tracks, of_tracks, strict=True):
+            record = own // 2
+            total = np.cumsum(np.where(own % 2, size[record], -size[held[record]]), dtype=np.float64)
+            tracks.append(CounterTrack.of_memory(agent, "allocated", label(process), time[record], total))
         tracks.sort(key=lambda one: (not one.name.startswith("GPU"), natural_text_key(one.name)))
         builder.add_counter_tracks(tracks)
+
+
+def _held_before(space: Ints, address: Ints, size: Ints) -> Ints:
+    """For each record, the one before it at its address if that is an allocation; otherwise NONE."""
+    order, held = np.lexsort((address, space)), np.full(len(size), NONE)
+    earlier, later = order[:-1], order[1:]
+    holds = (address[earlier] == address[later]) & (space[earlier] == space[later]) & (size[earlier] != NONE)
+    held[later[holds]] = earlier[holds]
+    return held

@@ -6,7 +6,7 @@ import re
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
@@ -15,12 +15,12 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tui.core.arrays import Ints, Mask, in_pieces
+from tui.core.arrays import Ints, Mask, in_pieces, narrowed
 from tui.core.errors import InputError
 from tui.core.progress import Progress
 from tui.core.wording import counted, list_names
+from tui.data.io.early_count import EarlyCount
 from tui.data.io.files import natural_text_key
-from tui.data.io.text_source import count_text
 from tui.data.origin import Origin
 from tui.data.timeline import faults
 from tui.data.timeline.attributes import NO_ATTRIBUTES, Attributes
@@ -45,7 +45,6 @@ from tui.data.timeline.model import (
 # Each limit is what `analyze` can take in 4 GB of address space.
 MAX_EVENTS = 20_000_000
 MAX_GPU_EVENTS = 10_000_000
-MAX_PYTORCH_EVENTS = 12_000_000
 MAX_SLOW_EVENTS = 3_000_000  # where a reader holds Python objects for each event
 MAX_LANES = 100_000
 MAX_NAMES = 1_000_000
@@ -57,10 +56,11 @@ _FIELDS = {
     "failure": np.int32, "cause": np.int32, "flags": np.uint8, "dispatch": np.int64, "correlation": np.int64,
     "role": np.uint8, "attributes": np.int32,
 }  # fmt: skip
+_IDS = ("dispatch", "correlation")
+_OFTEN_UNUSED = (*_IDS, "bytes", "failure")
 _BLOCK_VALUES = len(_FIELDS) << 16  # single events are packed into narrow columns this often
 _WHAT_IS_KEPT = re.compile(r"; the (events|rows) before .* are kept")
 _NAME_WIDTH = 60
-_MIN_JUDGED_SHARE = 0.005
 _LANE_ORDER = get_args(LaneKind)
 
 Describe = Callable[[int], EventDetails]
@@ -247,12 +247,17 @@ class TimelineBuilder:
     def build(self) -> Timeline:
         """Only once: the timeline takes over the columns."""
         columns = self._columns()
+        for field in _IDS:
+            columns[field] = narrowed(columns[field], np.int32)
         order = self._without_faults(columns)
         if self._asked_sizes:
             size_copies(columns["kind"], columns["cause"], columns["bytes"], self._asked_sizes)
         new = renumbering(order, self.count)
+        for field in _OFTEN_UNUSED:
+            if columns[field].min() == columns[field].max():
+                columns[field] = np.broadcast_to(columns[field][0], self.count)  # takes no memory
         for field in _FIELDS:  # one at a time, to hold only one column twice
-            columns[field] = columns[field][order]
+            columns[field] = columns[field][order] if columns[field].strides[0] else columns[field][: len(order)]
         origin = int(columns["start"][0])
         columns["start"] -= origin
         columns["end"] -= origin
@@ -310,16 +315,13 @@ class TimelineBuilder:
     def check_gpu_events(self, count: int) -> None:
         self.check_limit(count, MAX_GPU_EVENTS, "kernels and copies")
 
-    def watching_limit(self, progress: Progress, file: Path, sign: bytes) -> Progress:
-        """Refuses early: once a file's events so far suggest too many, counts `sign`, which each has once."""
-        counted_all, before = False, self.count
+    def watching_limit(self, progress: Progress, file: Path, *signs: bytes, unless: Sequence[bytes] = ()) -> Progress:
+        """Refuses early, by an `EarlyCount` of the file's events."""
+        events = EarlyCount(file, progress, signs, unless)
 
         def report(share: float) -> None:
-            nonlocal counted_all
             progress(share)
-            if not counted_all and self.count - before > max(share, _MIN_JUDGED_SHARE) * (self.limit - before):
-                counted_all = True
-                self.check_limit(before + count_text(file, sign, self.limit - before, lambda _: progress(share)))
+            self.check_limit(events.at_least(self.count, share, self.limit))
 
         return report
 

@@ -90,7 +90,10 @@ class Gpu(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """One read-only array per property. Sorted by start, and an event comes before those that it encloses."""
+    """One read-only array per property. Sorted by start, and an event comes before those that it encloses.
+
+    IDs take 32 bits if they fit.
+    """
 
     lane: NDArray[np.int32]  # index into Timeline.lanes; events of a lane may nest or overlap
     kind: NDArray[np.uint8]  # an EventKind

@@ -21,7 +21,7 @@ from tui.data.io.recorded_text import kernel_symbol
 from tui.data.origin import Origin
 from tui.data.timeline import vocabulary
 from tui.data.timeline.attributes import NO_ATTRIBUTES, Attributes
-from tui.data.timeline.builder import MAX_PYTORCH_EVENTS, MAX_TIME_NS, TimelineBuilder
+from tui.data.timeline.builder import MAX_TIME_NS, TimelineBuilder
 from tui.data.timeline.faults import is_gpu_work
 from tui.data.timeline.formats import pytorch_arguments
 from tui.data.timeline.formats.call_arguments import CallArguments
@@ -255,7 +255,7 @@ class PyTorchEvents:
         if is_flow:
             return _Style(_Route.FORWARD if phase == "s" else _Route.BACKWARD, source=source, thread=thread)
         if category in _KINDS:
-            self.recognised, self.builder.limit = True, min(self.builder.limit, MAX_PYTORCH_EVENTS)
+            self.recognised = True
         kind, role, detail = _KINDS.get(category, EventKind.HOST), _ROLES.get(category, Role.OTHER), 0
         if category in _ON_DEVICE:
             self._on_device.append((kind, name, pid, tid))

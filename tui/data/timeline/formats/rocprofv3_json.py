@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from msgspec import Struct
 
 from tui.core.arrays import Ints
 from tui.data.io import rocprofv3_header as header
+from tui.data.io.early_count import EarlyCount
 from tui.data.io.json_records import KeyTable, RecordDecoder, field_of
 from tui.data.io.json_stream import JsonStream, dig
 from tui.data.io.rocprofv3_header import Record
@@ -96,6 +98,7 @@ class _Allocation(Struct, gc=False):
 
 
 _RECORDS, _ALLOCATIONS = RecordDecoder(_Record), RecordDecoder(_Allocation)
+_EVENT_SIGN, _NOT_EVENTS = b'"start_timestamp"', (b'"allocation_size"', b'"dispatch_data"')
 _TABLES = {"agents", "strings", "kernel_symbols"}
 _LAUNCH = (
     *(f"{name}_size.{axis}" for name in ("grid", "workgroup") for axis in "xyz"),
@@ -114,20 +117,27 @@ _MARKER_KEY = attrgetter("thread_id", "kind", "operation", "correlation_id.inter
 
 def read(path: Path, options: ReadOptions) -> Timeline:
     builder = TimelineBuilder(path, "rocprofv3 JSON")
-    progress = builder.watching_limit(options.progress, path, b'"start_timestamp"')
-    records, stream = Records(builder), JsonStream(path, progress)
-    arguments = CallArguments()
+    records, arguments, allocations = Records(builder), CallArguments(), Allocations()
     processes: list[_Process] = []
+    watched = builder.watching_limit(options.progress, path, _EVENT_SIGN, unless=_NOT_EVENTS)
+    reordered = EarlyCount(path, options.progress, [_EVENT_SIGN])
+
+    def progress(share: float) -> None:
+        watched(share)
+        waiting = reordered.at_least(sum(process.waiting for process in processes), share, MAX_SLOW_EVENTS)
+        builder.check_limit(waiting, MAX_SLOW_EVENTS, "records before its tables of names")
+
+    stream = JsonStream(path, progress)
     try:
         for _ in header.processes_in(stream):
-            processes.append(_Process(records, arguments, len(processes)))
+            processes.append(_Process(records, arguments, allocations, len(processes)))
             processes[-1].read(stream)
         stream.finish()
     except Damaged as fault:
         builder.warn(path, str(fault))
-    allocations = Allocations()
+    progress(1)
     for process in processes:
-        process.finish(allocations)
+        process.finish()
     allocations.finish(builder, path, records.process_label)
     builder.describe(0, arguments.packed())
     records.link()
@@ -135,16 +145,16 @@ def read(path: Path, options: ReadOptions) -> Timeline:
 
 
 class _Process:
-    def __init__(self, records: Records, arguments: CallArguments, number: int) -> None:
-        self.records, self.arguments, self.number = records, arguments, number
+    def __init__(self, records: Records, arguments: CallArguments, allocations: Allocations, number: int) -> None:
+        self.records, self.arguments, self.allocations, self.number = records, arguments, allocations, number
         self.metadata: Any = None
         self.agents: dict[str, Record] = {}
         self.symbols: dict[str, Record] = {}
         self.messages: dict[str, str] = {}
         self.kinds: list[Record] = []
         self._read: set[str] = set()
-        self._waiting: list[tuple[str, list[_Record]]] = []  # for the tables, which may follow the records
-        self._allocations: list[_Allocation] = []
+        self.waiting = 0  # records that are held for the tables, which may follow them
+        self._waiting: list[Callable[[], None]] = []
         calls = self._style_table(self._call)
         self._styles = {
             "kernel_dispatch": (_KERNEL_KEY, self._style_table(self._kernel)),
@@ -169,15 +179,9 @@ class _Process:
             else:
                 stream.skip()
 
-    def finish(self, allocations: Allocations) -> None:
+    def finish(self) -> None:
         while self._waiting:
-            self._add(*self._waiting.pop(0))
-        gpus = header.gpus_among(self.agents)
-        for one in self._allocations:
-            kind, operation, handle = _as_texts((one.kind, one.operation, one.agent_id.handle))
-            agent = f"{'GPU' if handle in gpus else 'CPU' if handle in self.agents else 'Agent'} {self._gpu(handle)}"
-            numbers = one.address, one.allocation_size, one.start_timestamp, one.end_timestamp
-            allocations.add(self.number, self._operation(kind, operation)[1], agent, *numbers)
+            self._waiting.pop(0)()
         self._describe_system(self.records.builder)
 
     def _read_strings(self, stream: JsonStream) -> None:
@@ -192,18 +196,27 @@ class _Process:
     def _read_lists(self, stream: JsonStream) -> None:
         for name in stream.members():
             if name == "memory_allocation":
-                for some in stream.batches(_ALLOCATIONS):
-                    self._allocations += some if len(self._allocations) <= MAX_SLOW_EVENTS else ()
-                continue
-            if name not in ("kernel_dispatch", "memory_copy") and not name.endswith("_api"):
+                self._take(stream.batches(_ALLOCATIONS), self._add_allocations)
+            elif name in ("kernel_dispatch", "memory_copy") or name.endswith("_api"):
+                self._take(stream.batches(_RECORDS), partial(self._add, name))
+            else:
                 stream.skip()
-                continue
-            for batch in stream.batches(_RECORDS):
-                if self._read >= _TABLES:
-                    self._add(name, batch)
-                else:
-                    self._waiting.append((name, batch))
-                    self.records.builder.check_limit(sum(len(held) for _, held in self._waiting), MAX_SLOW_EVENTS)
+
+    def _take(self, batches: Iterable[list[Any]], add: Callable[[list[Any]], None]) -> None:
+        for batch in batches:
+            if self._read >= _TABLES:
+                add(batch)
+            else:
+                self._waiting.append(partial(add, batch))
+                self.waiting += len(batch)
+
+    def _add_allocations(self, batch: list[_Allocation]) -> None:
+        gpus = header.gpus_among(self.agents)
+        for one in batch:
+            kind, operation, handle = _as_texts((one.kind, one.operation, one.agent_id.handle))
+            agent = f"{'GPU' if handle in gpus else 'CPU' if handle in self.agents else 'Agent'} {self._gpu(handle)}"
+            numbers = one.address, one.allocation_size, one.start_timestamp, one.end_timestamp
+            self.allocations.add(self.number, self._operation(kind, operation)[1], agent, *numbers)
 
     def _add(self, name: str, batch: list[_Record]) -> None:
         def numbers(field: str) -> Ints:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -115,9 +115,9 @@ class _Splitter:
 
 def _whole_packets(data: bytes, place: int, most: int) -> tuple[list[int], bool]:
     """Where each packet starts and the last one ends, and whether the next only lacks its end."""
-    bounds, size = [place], len(data)
+    bounds = [place]
     try:
-        for _ in range(most):
+        for _ in repeat(None, most):
             if data[place] != _TAG:
                 return bounds, False
             length = data[place + 1]
@@ -131,11 +131,11 @@ def _whole_packets(data: bytes, place: int, most: int) -> tuple[list[int], bool]
                         break
                 if byte > 127 or length > MAX_PACKET_BYTES:
                     return bounds, False
-            if (place := place + length) > size:
-                break
-            bounds.append(place)
+            bounds.append(place := place + length)
     except IndexError:
         pass
+    if bounds[-1] > len(data):
+        bounds.pop()
     return bounds, True
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from tui.core.arrays import PIECE, Ints
 from tui.core.wording import counted, list_names
+from tui.data.io.early_count import EarlyCount
 from tui.data.io.files import natural_text_key
 from tui.data.io.text_source import Damaged, read_bytes
 from tui.data.recording import ReadOptions
@@ -26,7 +27,8 @@ from tui.data.timeline.model import NONE, UNKNOWN_PROCESS, EventKind, Flag, Time
 
 MAX_EVENTS = 10_000_000
 MAX_KEYS = 1_000_000
-# Kernels take twice the bytes of calls, so the start of a file gives only a rough count.
+_BEGIN, _COUNTER = b"\x48\x01", b"\x48\x04"  # an event's type, as it is encoded
+# Compressed packets hide those. Kernels take twice the bytes of calls, so the start gives only a rough count.
 _MIN_JUDGED_SHARE, _SURELY_TOO_MANY = 0.005, 3
 _UNITS = {1: "ns", 3: "Bytes"}
 _UNIT_NAMES = {"bytes": "Bytes", "watts": "W", "deg C": "°C", "sec": "s"}
@@ -50,10 +52,12 @@ def read(path: Path, options: ReadOptions) -> Timeline:
         nonlocal share
         options.progress(share := done)
 
+    events, samples = (EarlyCount(path, options.progress, [sign]) for sign in (_BEGIN, _COUNTER))
     try:
         for batch in packets.split(read_bytes(path, progress)):
             slices.add(batch)
-            _check_limits(builder, slices, share)
+            builder.check_limit(events.at_least(len(slices), share, builder.limit))
+            _check_limits(builder, slices, share, samples.at_least(slices.sample_count, share, MAX_SAMPLES))
     except Damaged as error:
         builder.warn(path, str(error))
     slices.finish()
@@ -74,12 +78,12 @@ def read(path: Path, options: ReadOptions) -> Timeline:
     return builder.build()
 
 
-def _check_limits(builder: TimelineBuilder, slices: Slices, share: float) -> None:
-    builder.check_limit(max(len(slices), int(len(slices) / max(share, _MIN_JUDGED_SHARE) / _SURELY_TOO_MANY)))
+def _check_limits(builder: TimelineBuilder, slices: Slices, share: float, samples: int) -> None:
+    builder.check_limit(int(len(slices) / max(share, _MIN_JUDGED_SHARE) / _SURELY_TOO_MANY))
     for found, limit, what in (
         (max(len(slices.keys), len(slices.tracks)), MAX_KEYS, "tracks or kinds of slice"),
         (len(slices.samples), MAX_TRACKS, "counter tracks"),
-        (slices.sample_count, MAX_SAMPLES, "counter samples"),
+        (samples, MAX_SAMPLES, "counter samples"),
     ):
         if found > limit:
             raise TooManyEvents(f"{builder.path}: holds more than {limit:,} {what}, the limit; trace a shorter run")
