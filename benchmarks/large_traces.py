@@ -64,8 +64,8 @@ class Bench:
     def load(self, path, **options):
         return self.run(sys.executable, "-c", LOAD, path, **options)
 
-    def analyze(self, path, **options):
-        return self.run(sys.executable, "-m", "tui", "analyze", "-p", path, **options)
+    def analyze(self, path, *flags, **options):
+        return self.run(sys.executable, "-m", "tui", "analyze", "-p", path, *flags, **options)
 
     def write(self, write, megabytes, gzipped=False, **options):
         path = self.folder / ("synthetic.json" + ".gz" * gzipped)
@@ -120,9 +120,17 @@ class Bench:
             synthetic_traces.write_rocprofv3_csv(folder, 7_000_000)
             print(f"  21,000,000 events are refused in {self.analyze(folder, status=2)}")
 
+    def formats(self):
+        sys.path.insert(0, str(HERE.parent))
+        import synthetic_launches  # only now, because a child's peak memory starts from this process's
+
+        for name, write in ("Perfetto", synthetic_launches.write_perfetto), (".rpd", synthetic_launches.write_rpd):
+            path = write(self.folder, 500_000)
+            print(f"{name}, a million events: load {self.load(path)}; again {self.load(path, cold=False)}")
+
 
 def main():
-    cases = {case.__name__: case for case in (Bench.json, Bench.tracelens, Bench.csv, Bench.limit)}
+    cases = {case.__name__: case for case in (Bench.json, Bench.tracelens, Bench.csv, Bench.limit, Bench.formats)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=cases, action="append")
     parser.add_argument("--large", action="store_true", help="1 GB of JSON and 20 million events (5 GB in TMPDIR)")

@@ -13,8 +13,9 @@ from large_traces import HERE, Bench
 
 sys.path.insert(0, str(HERE.parent))
 
+import synthetic_launches as launches
+
 from tests.data.code import builds
-from tests.data.hiplog import logs
 from tests.data.thread_trace.traces import small_trace
 
 LAUNCH = "Dispatch_ID,Kernel_Name,GPU_ID,Grid_Size,Workgroup_Size,Start_Timestamp,End_Timestamp"
@@ -40,27 +41,73 @@ def wide_counters(folder, share):
 
 def long_counters(folder, share):
     names = [f"C{n},7\n" for n in range(560)]
-    starts = (f"{n},k{n % 200},0,64,64,{10 * n + 1},{10 * n + 5}," for n in range(int(165_000 * share)))
+    starts = (f"{n},k{n % 200},0,64,64,{10 * n + 1},{10 * n + 5}," for n in range(int(170_000 * share)))
     rows = (start + start.join(names) for start in starts)
     return put(folder / "pmc_perf.csv", f"{LAUNCH},Counter_Name,Counter_Value\n", rows)
 
 
+def database_counters(folder, share):
+    return launches.write_rocpd_counters(folder, int(3_485_000 * share))
+
+
+def json_counters(folder, share):
+    return launches.write_json_counters(folder, int(3_485_000 * share))
+
+
+def busy_channels(folder, share):
+    """A full profile of an MI350, with a number of four bytes in every channel."""
+    read = ("HIT", "MISS", "REQ", "READ", "WRITE", "ATOMIC", "EA0_RDREQ", "EA0_WRREQ", "EA0_RDREQ_LEVEL")
+    names = [f"TCC_{name}[{channel}]" for name in (*read, *(f"C{n}" for n in range(11))) for channel in range(128)]
+    head = ",".join([LAUNCH, *(f"C{n}" for n in range(300)), *names]) + "\n"
+    cells = ",7" * 300 + "".join(f",{100_000 + 37 * n}" for n in range(len(names)))
+    rows = (f"{n},k{n % 200},0,64,64,{10 * n + 1},{10 * n + 5}{cells}\n" for n in range(int(200_000 * share)))
+    (folder / "sysinfo.csv").write_text("gpu_model,gpu_arch,total_l2_chan\nMI350,gfx950,128\n")
+    return put(folder / "pmc_perf.csv", head, rows).parent
+
+
 def kernels(folder, share):
-    """Ten million, each with its call."""
-    synthetic_traces.write_rocprofv3_csv(folder, int(10_000_000 * share), calls=False)
-    head = "Domain,Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp\n"
-    launches = synthetic_traces.launches(int(10_000_000 * share))
-    rows = (f"HIP_RUNTIME_API,hipLaunchKernel,908,908,{2 * n},{at},{at + 5000}\n" for n, _, _, at in launches)
-    return put(folder / "908_hip_api_trace.csv", head, rows).parent
+    return launches.write_csv(folder, int(10_000_000 * share))
+
+
+def rocpd(folder, share):
+    return launches.write_rocpd(folder, int(10_000_000 * share))
+
+
+def rocprofv3_json(folder, share):
+    """With as many allocations as are read."""
+    return launches.write_rocprofv3_json(folder, int(10_000_000 * share), int(3_000_000 * min(share, 1)))
+
+
+def reordered_json(folder, share):
+    return launches.write_rocprofv3_json(folder, int(1_500_000 * share), reordered=True)
 
 
 def pytorch(folder, share):
-    """Without Python functions, which take the least memory."""
-    writer = synthetic_traces.PyTorchWriter(stacks=False)
-    steps = [writer.step(0)]
-    more = map(writer.step, range(1, int(12_000_000 * share) // writer.events))
-    head = '{"deviceProperties": [{"name": "AMD Instinct MI300X", "numSms": 304}], "traceEvents": ['
-    return put(folder / "trace.json", head + steps[0], more, "{}]}")
+    return launches.write_pytorch(folder, int(20_000_000 * share))
+
+
+def perfetto(folder, share):
+    return launches.write_perfetto(folder, int(5_000_000 * share))
+
+
+def rpd(folder, share):
+    return launches.write_rpd(folder, int(5_000_000 * share))
+
+
+def atp(folder, share):
+    return launches.write_atp(folder, int(1_000_000 * share) - launches.BLOCK)
+
+
+def hip_log(folder, share):
+    return launches.write_hip_log(folder, int(5_000_000 * share))
+
+
+def counter_tracks(folder, share):
+    return launches.write_rpd_monitor(folder, int(20_000_000 * share), 10_000)
+
+
+def allocations(folder, share):
+    return launches.write_rocprofv3_json(folder, launches.BLOCK, int(3_000_000 * share))
 
 
 def names(folder, share):
@@ -85,14 +132,6 @@ def rocprof_v1(folder, share):
     return put(folder / "results.json", '{"traceEvents": [', events, "{}]}")
 
 
-def hip_log(folder, share):
-    def launch(us):
-        start, end = logs.call("hipLaunchKernel", "0x201a40, {4,1,1}, {256,1,1}", us=us)
-        return f"{start}\n{logs.rocclr('ShaderName : transpose', us + 5)}\n{end}\n"
-
-    return put(folder / "app.log", "", (launch(1000 + 20 * n) for n in range(int(5_000_000 * share))))
-
-
 def thread_trace(folder, share):
     row = '["v_add_f32_e32 v3, v1, v2",0,%d,"/src/k.hip:4",1,%d,100,400,10,0],'
     rows = (row % (n + 10**6, 4 * n + 10**7) for n in range(int((256 << 20) * share) // len(row % (10**6, 10**8))))
@@ -106,7 +145,14 @@ def assembly(folder, share):
     return builds.put(folder / "all.s", builds.assembly(*entries, body=line * (4400 // len(line))))
 
 
-CASES = (wide_counters, long_counters, kernels, pytorch, names, rocprof_v1, hip_log, thread_trace, assembly)
+CASES = (
+    wide_counters, long_counters, database_counters, json_counters, busy_channels, kernels, rocpd, rocprofv3_json,
+    reordered_json, pytorch, perfetto, rpd, rocprof_v1, atp, hip_log, names, counter_tracks, allocations, thread_trace,
+    assembly,
+)  # fmt: skip
+ONLY_LOADED = (wide_counters, long_counters, database_counters, json_counters, thread_trace, assembly)
+NEVER_REFUSED = (busy_channels, counter_tracks, allocations)  # the last two are left out past their limits
+FLAGS = {busy_channels: ("-b", "18")}
 
 
 def main():
@@ -120,13 +166,13 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             bench = Bench(args, Path(scratch))
             (folder := bench.folder / "input").mkdir()
-            path = cases[name](folder, args.share)
-            if args.share > 1:
-                print(f"{name}: refused in {bench.analyze(path, status=2)}", flush=True)
-            elif name.endswith("counters") or name in ("thread_trace", "assembly"):
+            path, flags = (case := cases[name])(folder, args.share), FLAGS.get(case, ())
+            if args.share > 1 and case not in NEVER_REFUSED:
+                print(f"{name}: refused in {bench.analyze(path, *flags, status=2)}", flush=True)
+            elif case in ONLY_LOADED:
                 print(f"{name}: load {bench.load(path)}", flush=True)
             else:
-                print(f"{name}: analyze {bench.analyze(path)}", flush=True)
+                print(f"{name}: analyze {bench.analyze(path, *flags)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -151,10 +151,11 @@ def launches(number):
         yield launch, kernel, 64 * (1 + kernel % 9), 63_871_471_744_988 + launch * 20_000 + launch * 7919 % 997
 
 
-def write_rocprofv3_json(file, size):
-    """About `size` characters: for each kernel, its launch and one other call."""
+def rocprofv3_tables():
+    """The members of a process's object that precede its records."""
     agent = {"id": {"handle": 37946}, "type": 2, "logical_node_id": 2, "name": "gfx942", "cu_count": 304}
     kinds = [("NONE", []), ("HIP_RUNTIME_API_EXT", ["hipLaunchKernel", "hipGetLastError"]), ("KERNEL_DISPATCH", [""])]
+    kinds.append(("MEMORY_ALLOCATION", ["MEMORY_ALLOCATION_ALLOCATE"]))
     head = {
         "metadata": {"pid": 908, "synthetic": True},
         "agents": [agent],
@@ -165,7 +166,12 @@ def write_rocprofv3_json(file, size):
         ],
     }
     head["callback_records"] = {"counter_collection": []}
-    file.write('{"rocprofiler-sdk-tool":[' + json.dumps(head)[:-1] + ',"buffer_records":{"kernel_dispatch":[')
+    return json.dumps(head)[1:-1]
+
+
+def write_rocprofv3_json(file, size):
+    """About `size` characters: for each kernel, its launch and one other call."""
+    file.write('{"rocprofiler-sdk-tool":[{' + rocprofv3_tables() + ',"buffer_records":{"kernel_dispatch":[')
     for n, kernel, groups, at in launches(size // BYTES_PER_LAUNCH):
         file.write("," * (n > 1) + DISPATCH % (2 * n, at + 9000, at + 16_000 + n % 991, kernel, n, groups * 256, 1))
     file.write('],"hip_api":[')
