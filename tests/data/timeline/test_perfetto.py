@@ -10,7 +10,9 @@ import pytest
 from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import Trace
 
 from tests.data.timeline.helpers import SECRET, causes, event, everything, names, read, rows
+from tui.analysis.timeline.counter_tracks import summarise
 from tui.core.errors import InputError
+from tui.core.period import Period
 from tui.data.timeline import builder
 from tui.data.timeline.attributes import LaunchConfig
 from tui.data.timeline.formats.perfetto import packets, reader, slices
@@ -207,6 +209,18 @@ def test_concatenated_traces_reuse_their_ids(load, pid, label):
     assert timeline.events.cause.tolist()[11:] == [8, 9, 10]
     assert rows(timeline)[11][0] == f"GPU 0 queue 1 ({label})"
     assert [one.name for one in timeline.counter_tracks] == ["GPU 0 Power (process 7)", f"GPU 0 Power ({label})"]
+
+
+@pytest.mark.parametrize(
+    ("name", "mean"), [("GPU L2CacheHit [0]", 40), ("Agent [2] PMC L2CacheHit", 40), ("GPU [0] Busy (S)", 2)]
+)
+def test_a_hardware_counter_is_unknown_between_kernels(load, name, mean):
+    writer = rocprofiler_systems()
+    writer.track(6, name=name, counter={})
+    for time, value in ((100, 80), (110, 0), (140, 0), (150, 0)):  # the second kernel does read 0
+        writer.sample(6, time, double_counter_value=value)
+    (track,) = (one for one in load(writer).counter_tracks if "Power" not in one.name)
+    assert summarise(track, Period(0, 490)).mean == pytest.approx(mean)
 
 
 def test_each_sequence_has_its_own_names_until_they_are_cleared(load):

@@ -213,6 +213,10 @@ class TimelineBuilder:
         self._close_rows()
         return np.frombuffer(self._packed[field], _FIELDS[field])
 
+    def kernel_starts(self) -> Ints:
+        starts: Ints = self.column("start")[self.column("kind") == EventKind.KERNEL.value]
+        return starts
+
     def link(self, work: ArrayLike, cause: ArrayLike) -> None:
         """Sets the call that caused one event, or each of many."""
         if isinstance(work, int) and isinstance(cause, int):

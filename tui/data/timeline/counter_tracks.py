@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +14,8 @@ from tui.core.arrays import Ints
 
 MAX_SAMPLES = 20_000_000
 MAX_TRACKS = 10_000
+# As rocprofv3 and rocprofiler-systems name them. Some versions of the latter lose a name.
+_KERNEL_COUNTER = re.compile(r".*\] PMC .+|GPU \w+ \[\d+\]|")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,13 @@ class CounterTrack:
     def quantity(self) -> tuple[str, str]:
         """The same for the clock of each GPU, for example, and for allocated and reserved memory."""
         return re.sub(r"(?<=[ #:])\d+\b", "", self.name).replace(" reserved", " allocated"), self.unit
+
+    def without_filler(self, recorded_name: str, kernel_starts: Callable[[], Ints]) -> CounterTrack:
+        """A hardware counter is read once for each kernel. The zeros that profilers write between are no readings."""
+        if not _KERNEL_COUNTER.fullmatch(recorded_name):
+            return self
+        filler = (self.value == 0) & ~np.isin(self.time, kernel_starts())
+        return replace(self, value=np.where(filler, np.nan, self.value))
 
     def since(self, origin: int) -> CounterTrack:
         return replace(self, time=self.time - origin)

@@ -120,6 +120,7 @@ def _size_copies(builder: TimelineBuilder) -> None:
     is_copy = builder.column("kind") == EventKind.COPY.value
     size, cause = builder.column("bytes"), builder.column("cause")
     calls = cause[is_copy & (size == NONE) & (cause != NONE)]
+    calls = calls[size[calls] != NONE]
     builder.size_copies_by_cause(dict(zip(calls.tolist(), size[calls].tolist(), strict=True)))
     size[~is_copy] = NONE
 
@@ -156,7 +157,8 @@ def _add_counters(builder: TimelineBuilder, slices: Slices, styles: Styles, labe
         with np.errstate(all="ignore"):
             values = np.frombuffer(recorded) * (counter.unit_multiplier or 1)
             values = np.cumsum(values) if counter.is_incremental else values
-        tracks.append(CounterTrack.of(name, _UNIT_NAMES.get(unit, unit), times, values))
+        found = CounterTrack.of(name, _UNIT_NAMES.get(unit, unit), times, values)
+        tracks.append(found.without_filler(own.name, builder.kernel_starts) if styles.recognised else found)
     builder.counter_tracks += sorted(
         tracks, key=lambda one: ("GPU" not in one.name, natural_text_key(one.name.rstrip(")")))
     )
