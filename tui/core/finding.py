@@ -37,6 +37,7 @@ class Finding:
     launches: int | None = None  # how many dispatches it is about
     covered_ns: float | None = None  # their total time
     shape: str | None = None  # describes those dispatches, if the kernel has others
+    inflation: float = 1  # about how many times too large the profiler's own cost makes `stake_ns`
 
     @property
     def evidence_text(self) -> str:

@@ -13,7 +13,7 @@ from tui.analysis.timeline.findings.call_sites import line_during
 from tui.analysis.timeline.findings.lost_time import (
     NAME_WIDTH,
     REUSE_BUFFERS,
-    STACKS_INFLATE,
+    inflated_by_stacks,
     is_worth_reporting,
     problem,
     share_text,
@@ -88,10 +88,9 @@ def find(scope: Scope) -> Iterator[Finding]:
         evidence += f" The longest is under {line}."
     if pause := _is_one_pause(scope, periods, host, lost):
         evidence += " It does not recur, so it may be garbage collection or the recording of stacks."
-    elif advice == _PYTHON_CODE and index.timeline.has_stacks:
-        evidence += STACKS_INFLATE
     finding = problem("idle_gaps", f"The GPU sits idle in {counted(count, 'long gap')}", evidence, advice, lost, worst)
-    yield replace(finding, severity="note") if pause else finding
+    inflated = advice == _PYTHON_CODE and index.timeline.has_stacks
+    yield replace(finding, severity="note") if pause else inflated_by_stacks(finding) if inflated else finding
 
 
 def _is_one_pause(scope: Scope, gaps: Sequence[Period], host: HostActivity, lost_ns: int) -> bool:

@@ -14,7 +14,7 @@ from tui.analysis.timeline.findings.call_sites import python_line
 from tui.analysis.timeline.findings.lost_time import (
     NAME_WIDTH,
     REUSE_BUFFERS,
-    STACKS_INFLATE,
+    inflated_by_stacks,
     is_worth_reporting,
     problem,
     share_text,
@@ -81,13 +81,12 @@ def find(scope: Scope) -> Iterator[Finding]:
         evidence += f" The longest waits are for {line}."
     worst = Period(*(int(edges[lost_in_each.argmax()]) for edges in (times.start, times.end)))
     unproven = index.timeline.has_stacks and not is_worth_reporting(lost // thresholds.STACKS_SLOWDOWN, scope)
-    evidence += (
-        " Recording stacks slows the host, and may explain this."
-        if unproven
-        else STACKS_INFLATE * index.timeline.has_stacks
-    )
+    evidence += " Recording stacks slows the host, and may explain this." * unproven
     finding = problem("launch_bound", title, evidence, advice, lost, worst, commonest)
-    yield replace(finding, severity="note") if unproven else finding
+    if unproven:
+        yield replace(finding, severity="note")
+    else:
+        yield inflated_by_stacks(finding) if index.timeline.has_stacks else finding
 
 
 def _starved_sequences(index: TimelineIndex, work: Ints) -> tuple[Ints, Intervals]:

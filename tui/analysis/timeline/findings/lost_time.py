@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from tui.analysis.timeline.findings import thresholds
 from tui.analysis.timeline.scope import Scope
 from tui.core.finding import Evidence, Finding
@@ -10,7 +12,6 @@ from tui.core.period import Period
 from tui.core.units import human_time, percent
 
 NAME_WIDTH = 60
-STACKS_INFLATE = " Recording stacks slows the host, so an unprofiled run loses less."
 REUSE_BUFFERS = "Allocate once and reuse the buffers, or use a pool (hipMallocAsync)."
 
 
@@ -30,7 +31,11 @@ def problem(
     return Finding(rule, title, "problem", (Evidence(None, evidence),), advice, kernel, lost_ns, link=link)
 
 
+def inflated_by_stacks(finding: Finding) -> Finding:
+    text = f"{finding.evidence_text} Recording stacks slows the host, so an unprofiled run loses less."
+    return replace(finding, evidence=(Evidence(None, text),), inflation=thresholds.STACKS_SLOWDOWN)
+
+
 def ranking(finding: Finding) -> tuple[bool, float]:
     """Notes last. A loss that the profiler inflates must not hide a fault that the program has without it."""
-    inflated = STACKS_INFLATE.strip() in finding.evidence_text
-    return finding.severity == "note", -(finding.stake_ns or 0) / (thresholds.STACKS_SLOWDOWN if inflated else 1)
+    return finding.severity == "note", -(finding.stake_ns or 0) / finding.inflation
