@@ -77,13 +77,19 @@ class Workspace:
     @property
     def database(self) -> Database:
         """The tables of all the recordings together, for SQL and pandas."""
+        from tui.analysis.query import across
         from tui.analysis.query.database import Database
 
         if self._database is None:
-            joined = self._joined_table() if can_join(self.recordings) else None
-            self._database = Database(
-                self.recordings, self.analysis, self.run, self.summaries_of, joined, self.series, self.partners_of
-            )
+            # One that is named in two ways must not count twice.
+            distinct = [same[0] for same in grouped(self.recordings, lambda r: (r.path.resolve(), r.kind)).values()]
+            tables = [
+                across.rank_tables(distinct, self.summaries_of),
+                across.comparison_tables(distinct, self.partners_of, self.run),
+                across.series_tables(distinct, self.series),
+                *([across.joined_tables(distinct, self._joined_table())] if can_join(self.recordings) else []),
+            ]
+            self._database = Database(distinct, self.analysis, self.run, tables)
         return self._database
 
     def of_kind(self, kind: str) -> list[Recording]:

@@ -47,7 +47,7 @@ def database(computed):
     def run(jobs):
         return [work(*map(analysis, recordings)) for work, recordings in jobs]
 
-    return Database([Recording(Path(kind), kind, None) for kind in TABLES], analysis, run, lambda *_: [])
+    return Database([Recording(Path(kind), kind, None) for kind in TABLES], analysis, run)
 
 
 def rows(database, sql):

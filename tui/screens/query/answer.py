@@ -9,7 +9,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from tui.analysis.query.database import Sources, name_of
+from tui.analysis.query.computed import name_of
+from tui.analysis.query.database import Sources
 from tui.analysis.query.result import ResultColumn, Row, as_table
 from tui.core.drawing.lines import Line
 from tui.core.link import Link
