@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import posixpath
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
-
-from textual.widget import Widget
 
 from tui.analysis.code.inspector import Inspector
 from tui.analysis.code.kernels import KernelBuild
@@ -31,13 +28,11 @@ from tui.screens.code.pages.occupancy import OccupancyPage
 from tui.screens.code.state import CodeState, Comparison
 from tui.screens.frame.dialogs import Choice
 from tui.screens.frame.jobs import LatestJob
+from tui.screens.frame.listing_screen import TALL_FROM, ListingScreen
 from tui.screens.frame.page import Page, ScreenState
 from tui.screens.frame.page_screen import View
-from tui.screens.frame.recording_screen import Opening, RecordingScreen
+from tui.screens.frame.recording_screen import Opening
 from tui.screens.series.diff_pages import DiffPage, LineDiffPage
-from tui.widgets.painted import Box
-from tui.widgets.rows import Rows
-from tui.widgets.trace_list import TraceList
 from tui.widgets.virtual_list import VirtualList
 
 KERNELS, FINDINGS, INSTRUCTIONS, LOOPS = KernelsPage(), FindingsPage(), InstructionsPage(), LoopsPage()
@@ -46,22 +41,16 @@ DIFFS = [page(lambda s: (s.build, s.comparison), CodeState.diff) for page in (Di
 POLL_S = 0.4
 _BATCH_S = 0.4  # of reading kernels, between two updates of the screen
 _SOURCE_BESIDE_FROM = 140
-_TALL_FROM = 34
 
 
-class CodeScreen(RecordingScreen[CodeAnalysis, CodeState]):
+class CodeScreen(ListingScreen[CodeAnalysis, CodeState]):
     """In a Link to this screen, `item` is a kernel's rank, which tells its targets and variants apart."""
 
     NAME = "code"
     KEY_GROUPS: ClassVar[Mapping[str, str]] = {"Pages": "pages", "Compiled kernels": "code", "Occupancy": "occupancy"}
-    DEFAULT_CSS = "CodeScreen #code { width: 1fr; height: 1fr; &.beside { layout: horizontal; } }"
 
     def __init__(self) -> None:
         super().__init__()
-        self.panel: TraceList = TraceList(id="panel")
-        self.source = TraceList(id="source")
-        self._code_box = Box(self.panel, self.source, id="code")
-        self.page_box = Box(self._code_box, self.details, id="page")
         self._reader, self._watcher = LatestJob(self, self.tell_failure), LatestJob(self, self.tell_failure)
         self._rebuilds: dict[object, Rebuilds] = {}  # by recording
         self._next_poll = 0.0
@@ -126,17 +115,6 @@ class CodeScreen(RecordingScreen[CodeAnalysis, CodeState]):
     def selected_kernel(self) -> Link | None:
         return Link(kernel=self.state.selected.build.name, item=self.state.selected.build.rank) if self.state else None
 
-    def go_to(self, link: Link) -> None:
-        self.focus_pane(self.panel)
-        super().go_to(link)
-
-    def saved_state(self) -> object:
-        return super().saved_state(), self.panel.scroll_place
-
-    def restore(self, state: Any) -> None:
-        saved, self.panel.wanted_place = state
-        super().restore(saved)
-
     def header_facts(self, view: View[CodeState]) -> tuple[str, Line]:
         analysis, right = view.shown.selected.analysis, super().header_facts(view)[1]
         if rebuilds := self._rebuilds.get(analysis.recording):
@@ -153,23 +131,12 @@ class CodeScreen(RecordingScreen[CodeAnalysis, CodeState]):
         own = selected.change.summary if selected.change and view.page is not CHANGES else ""
         return [(f" {title}", "bold"), (f" · {own}" * bool(own), "")], tally or [(" same resources ", "muted")]
 
-    def own_panes(self) -> Sequence[Widget]:
-        has_source = self.view and isinstance(rows := self.view.shown.rows, ListingRows) and rows.code.rows_of_line
-        return [self.panel, *[self.source] * bool(has_source), *super().own_panes()[1:]]
-
     def place_panes(self, width: int, height: int) -> None:
-        """A small screen shows the source when it has the focus; the details hold the cursor's line."""
-        panes, tall, beside = self.own_panes(), height >= _TALL_FROM, width >= _SOURCE_BESIDE_FROM
-        in_source = self.focused is self.source
-        self._code_box.set_class(beside, "beside")
-        self.source.display = self.source in panes and (beside or tall or in_source)
-        self.source.styles.width = width * 2 // 5 if beside else "1fr"
-        self.source.styles.height = "1fr" if beside or in_source else height // 4
-        size = height // 4 if tall else 10 if self.view and self.view.page is FINDINGS else 7
+        size = height // 4 if height >= TALL_FROM else 10 if self.view and self.view.page is FINDINGS else 7
         if not isinstance(self.panel.rows, ListingRows):  # a short table leaves its room to the details
             size = max(size, min(height - 7 - len(self.panel.rows), height // 2))
         size = max(size, height // 2) if self.focused is self.details else size
-        self.place_details("below", size * (self.details in panes and (tall or beside or not in_source)))
+        self.place_listing(height, width * 2 // 5 * (width >= _SOURCE_BESIDE_FROM), size)
 
     def show_view(self, view: View[CodeState]) -> None:
         rows, row = view.shown.rows, view.shown.item
@@ -177,14 +144,7 @@ class CodeScreen(RecordingScreen[CodeAnalysis, CodeState]):
             view = replace(view, state=replace(view.state, selected=replace(view.state.selected, row=row)))
             self._show_source(rows, row)
         super().show_view(view)
-        if self.focused is self.source and self.source not in self.own_panes():
-            self.focus_pane(self.panel)
         self._read_more(view.shown.selected)
-
-    def show_message(self, title: str, rows: Rows) -> None:
-        if self.focused is self.source:
-            self.focus_pane(self.panel)
-        super().show_message(title, rows)
 
     def choices(self) -> list[Choice]:
         builds = self.state.selected.analysis.builds if self.state and self.view else []
@@ -201,9 +161,7 @@ class CodeScreen(RecordingScreen[CodeAnalysis, CodeState]):
         ]
 
     def back_out(self) -> None:
-        if self.focused is self.source:
-            self.focus_pane(self.panel)
-        elif (
+        if (
             self.focused is self.panel
             and isinstance(self.panel.rows, ListingRows)
             and self.state
@@ -264,11 +222,7 @@ class CodeScreen(RecordingScreen[CodeAnalysis, CodeState]):
         code, kept = rows.code, self.source.key
         leads = self.focused is self.source and self.source.rows is rows.source and isinstance(kept, tuple)
         line: Any = kept if leads else code.main_location(row)
-        rows.linked, rows.of_line = set(rows.related(row)), set(code.rows_of_line.get(line, ()))
-        rows.source.callers = set(code.locations[row]) - {line}
-        self.source.show(rows.source, line or kept)
-        if isinstance(shown := self.source.key, tuple):
-            self.source.set_title(f"Source · {posixpath.basename(shown[0])}", rows.source.problem(shown[0]))
+        self.show_source(rows, rows.source, row, line, rows.related(row))
 
     def _read_more(self, selected: CodeState) -> None:
         """The kernel under the cursor comes first, then those that are read unasked."""

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from textual.widget import Widget
 
 from tui.analysis.thread_trace.activity import Activity, read_activity
 from tui.analysis.thread_trace.recording import ThreadTraceAnalysis
@@ -24,9 +23,10 @@ from tui.core.wording import counted
 from tui.data.thread_trace.model import WaveFile
 from tui.screens.frame.dialogs import Choice, Prompt
 from tui.screens.frame.jobs import LatestJob
+from tui.screens.frame.listing_screen import TALL_FROM, ListingScreen
 from tui.screens.frame.page import ScreenState
 from tui.screens.frame.page_screen import View
-from tui.screens.frame.recording_screen import Opening, RecordingScreen
+from tui.screens.frame.recording_screen import Opening
 from tui.screens.series.diff_pages import DiffPage, LineDiffPage
 from tui.screens.thread_trace.page import TracePage
 from tui.screens.thread_trace.pages.compute_unit import ComputeUnitPage
@@ -37,7 +37,6 @@ from tui.screens.thread_trace.pages.summary import SummaryPage
 from tui.screens.thread_trace.pages.wave_states import WaveStatesPage
 from tui.screens.thread_trace.state import TraceState
 from tui.screens.thread_trace.time_page import TimePage
-from tui.widgets.painted import Box
 from tui.widgets.rows import Rows
 from tui.widgets.trace_list import TraceList
 from tui.widgets.virtual_list import VirtualList
@@ -57,22 +56,16 @@ _DIFF_PAGES = [page(lambda s: (s.analysis, s.baseline), TraceState.diff) for pag
 _COST_PAGES = (INSTRUCTIONS, SUMMARY, HotspotsPage())
 _TIME_PAGES = (WaveStatesPage(), COMPUTE_UNIT, OccupancyPage())
 _MAX_CHOICES = 200  # of each kind, in the finder
-_TALL_FROM = 34
 _BORDERS = 4
 _SOURCE_FIGURES = 20
 
 
-class ThreadTraceScreen(RecordingScreen[ThreadTraceAnalysis, TraceState]):
+class ThreadTraceScreen(ListingScreen[ThreadTraceAnalysis, TraceState]):
     NAME = "thread_trace"
     KEY_GROUPS: ClassVar[Mapping[str, str]] = {"Thread trace": "thread_trace"}
-    DEFAULT_CSS = "ThreadTraceScreen #code { width: 1fr; height: 1fr; &.beside { layout: horizontal; } }"
 
     def __init__(self) -> None:
         super().__init__()
-        self.panel: TraceList = TraceList(id="panel")
-        self.source = TraceList(id="source")
-        self._code_box = Box(self.panel, self.source, id="code")
-        self.page_box = Box(self._code_box, self.details, id="page")
         self._wave_reader = LatestJob(self, self.tell_failure)
         self._reading: ThreadTraceAnalysis | None = None
         self._after_waves: tuple[object, Callable[[], None]] | None = None  # with the cursor's place when asked
@@ -150,17 +143,6 @@ class ThreadTraceScreen(RecordingScreen[ThreadTraceAnalysis, TraceState]):
             kernel=selected.program.kernel_names[kernel] if kernel is not None and ran else selected.scope.main_kernel
         )
 
-    def go_to(self, link: Link) -> None:
-        self.focus_pane(self.panel)
-        super().go_to(link)
-
-    def saved_state(self) -> object:
-        return super().saved_state(), self.panel.scroll_place, self.source.scroll_place
-
-    def restore(self, state: Any) -> None:
-        saved, self.panel.wanted_place, self.source.wanted_place = state
-        super().restore(saved)
-
     def header_facts(self, view: View[TraceState]) -> tuple[str, Line]:
         scope, trace = view.shown.selected.scope, view.shown.selected.program.trace
         if trace.sampled:
@@ -173,32 +155,23 @@ class ThreadTraceScreen(RecordingScreen[ThreadTraceAnalysis, TraceState]):
         right += [*super().header_facts(view)[1], (f" {counting} ", "warning bold" if scope.wave else "accent")]
         return short_names([scope.main_kernel], 48)[0], right
 
-    def own_panes(self) -> Sequence[Widget]:
-        has_source = self.page is INSTRUCTIONS and self.view and self.view.shown.selected.program.rows_of_line
-        return [self.panel, *[self.source] * bool(has_source), *super().own_panes()[1:]]
-
     def place_panes(self, width: int, height: int) -> None:
-        """The source goes beside the instructions only if neither is clipped by it. A low screen shows it on focus."""
-        panes, rows = self.own_panes(), self.panel.rows
-        tall, in_source = height >= _TALL_FROM, self.focused is self.source
+        """The source goes beside the instructions only if neither is clipped by it."""
+        rows = self.panel.rows
         room = width - rows.natural_width - _BORDERS if isinstance(rows, InstructionCostRows) else 0
         beside = isinstance(rows, InstructionCostRows) and room >= rows.source.text_width + _SOURCE_FIGURES + _BORDERS
-        self._code_box.set_class(beside, "beside")
-        self.source.display = self.source in panes and (beside or tall or in_source)
-        self.source.styles.width = room if beside else "1fr"
-        self.source.styles.height = "1fr" if beside or in_source else height // 4
-        size = height // 2 if self.focused is self.details else 6 if not tall else 7 if height < 55 else 10
-        self.place_details("below", size * (self.details in panes and (tall or beside or not in_source)))
+        size = height // 2 if self.focused is self.details else 6 if height < TALL_FROM else 7 if height < 55 else 10
+        self.place_listing(height, room * beside, size)
 
     def show_view(self, view: View[TraceState]) -> None:
         before, shown = self.view, view.shown
-        if view.page is INSTRUCTIONS:
-            INSTRUCTIONS.show_source(shown, self.source)
+        if isinstance(rows := shown.rows, InstructionCostRows):
+            selected, row = shown.selected, INSTRUCTIONS.instruction(shown) or 0
+            line = selected.line or selected.program.main_location(row)
+            self.show_source(rows, rows.source, row, line, selected.links.of(row))
         super().show_view(view)
         assert self.page
         self.panel.wheel_zooms = isinstance(self.page, TimePage)
-        if self.focused is self.source and self.source not in self.own_panes():
-            self.focus_pane(self.panel)
         # The first view needs only the listing, so wave files wait until the user moves.
         moved = before and before.page is view.page and before.shown.item != shown.item
         if moved or self.page.needs_waves:
@@ -207,8 +180,6 @@ class ThreadTraceScreen(RecordingScreen[ThreadTraceAnalysis, TraceState]):
     def show_message(self, title: str, rows: Rows) -> None:
         self._wave_reader.cancel()
         self._reading = self._after_waves = None
-        if self.focused is self.source:
-            self.focus_pane(self.panel)
         super().show_message(title, rows)
 
     def choices(self) -> list[Choice]:
@@ -236,9 +207,7 @@ class ThreadTraceScreen(RecordingScreen[ThreadTraceAnalysis, TraceState]):
         return super().pane_report() if table is None else self.table_report(table)
 
     def back_out(self) -> None:
-        if self.focused is self.source:
-            self.focus_pane(self.panel)
-        elif self.focused is self.details or self.arrangement_of(self.panel).filter:
+        if self.focused in (self.source, self.details) or self.arrangement_of(self.panel).filter:
             super().back_out()
         elif self.view and self.selected.query:
             self.select(replace(self.selected, query=""))

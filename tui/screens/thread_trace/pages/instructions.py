@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -27,7 +26,6 @@ from tui.widgets.assembly import AssemblyRows
 from tui.widgets.columns import Slot
 from tui.widgets.rows import Rows
 from tui.widgets.source import SourceRows
-from tui.widgets.virtual_list import VirtualList
 
 if TYPE_CHECKING:
     from tui.screens.thread_trace.screen import ThreadTraceScreen
@@ -149,18 +147,6 @@ class InstructionsPage(TracePage):
 
     def can(self, action: str, view: TraceView) -> bool:
         return not action.endswith("_match") or bool(view.selected.query)
-
-    def show_source(self, view: TraceView, pane: VirtualList) -> None:
-        """Fills the source pane, and marks what is related to the cursor in both panes."""
-        rows, selected, row = view.rows, view.selected, self.instruction(view) or 0
-        assert isinstance(rows, InstructionCostRows)
-        line = selected.line or selected.program.main_location(row)
-        rows.linked = set(selected.links.of(row))
-        rows.of_line = set(selected.program.rows_of_line.get(line, ()) if line else ())
-        rows.source.callers = {place for place in selected.program.locations[row] if place != line}
-        pane.show(rows.source, line or pane.key)
-        if isinstance(pane.key, tuple):
-            pane.set_title(f"Source · {posixpath.basename(pane.key[0])}", rows.source.problem(pane.key[0]))
 
     def at_instruction(self, state: ScreenState[TraceState], row: int) -> ScreenState[TraceState]:
         folded = state.selected.folded and row not in state.selected.scope.foldable
