@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache, partial
+from typing import Any
 
 from tui.core.drawing.lines import Line, wrap
 
@@ -19,6 +21,19 @@ class DrawnLines(dict[Hashable, Line]):
                 self.clear()
             line = self[key] = draw()
         return [*line]
+
+
+class DeferredLines(Sequence[Line]):
+    """Drawn when first read. A new page is laid out for its pane's old size first, which is never painted."""
+
+    def __init__(self, count: int, draw: Callable[[], Sequence[Line]]) -> None:
+        self._count, self._draw = count, cache(draw)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._draw()[place]
 
 
 class Rows:
@@ -59,18 +74,18 @@ class TextRows(Rows):
 
     def __init__(self, lay_out: Callable[[int, int], Sequence[Line]]) -> None:
         self._lay_out = lay_out
-        self._lines: Sequence[Line] = ()
+        self._lines: Callable[[], Sequence[Line]] = tuple
 
     def resize(self, width: int, height: int) -> None:
         if (width, height) != (self.width, self.height):
-            self._lines = self._lay_out(width, height)
+            self._lines = cache(partial(self._lay_out, width, height))
         super().resize(width, height)
 
     def __len__(self) -> int:
-        return len(self._lines)
+        return len(self._lines())
 
     def line(self, row: int) -> Line:
-        return self._lines[row]
+        return self._lines()[row]
 
 
 class KeyedRows(Rows):

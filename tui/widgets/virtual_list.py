@@ -278,4 +278,5 @@ class VirtualList(Painted, can_focus=True):
                 while last < limit and self.rows.key(last + 1) is None:
                     last += 1
             self.top = min(max(self.top, last - self.page + 1), first)
-        self.top = max(0, min(self.top, len(self.rows) - self.page))
+        if self.top:
+            self.top = max(0, min(self.top, len(self.rows) - self.page))

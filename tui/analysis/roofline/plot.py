@@ -27,9 +27,13 @@ _MAX_TRAILS = 20
 Spot = tuple[int, int]
 
 
+def plot_height(width: int, height: int) -> int:
+    """How many lines `draw_roofline` gives: `height`, or none where there is no room for a plot."""
+    return height if width >= MIN_WIDTH and height >= MIN_HEIGHT else 0
+
+
 def draw_roofline(scene: Scene, width: int, height: int) -> list[Line]:
-    """Exactly `height` lines, or none where there is no room for a plot."""
-    if width < MIN_WIDTH or height < MIN_HEIGHT:
+    if not plot_height(width, height):
         return []
     if width < _LEGEND_BESIDE_FROM or height <= len(legend.shown_roofs(scene)):
         return [legend.legend_above(scene, width), *_Plot(scene, width, height - 1, True).canvas.lines()]

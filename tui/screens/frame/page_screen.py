@@ -138,6 +138,9 @@ class PageScreen(Frame, Generic[Selected]):
             self._page_tops.clear()
         else:
             self._page_tops[previous.page.id] = self.panel.top
+        same_page = previous is not None and previous.page.id == view.page.id
+        for pane in () if same_page else (self.panel, self.details):
+            pane.refresh()  # it may change size, so lines that are drawn now to compare them would be wasted
         self.panel.top = self._page_tops.get(view.page.id, 0)
         self.panel.show(shown.rows, shown.item)
         title, subtitle = view.page.titles(shown)
@@ -150,7 +153,7 @@ class PageScreen(Frame, Generic[Selected]):
         self.baseline_bar.show(*baseline or ([], []))
         self.show_header(*self.header_facts(view))
         self.arrange_panes()
-        if previous and previous.page.id == view.page.id:
+        if same_page:
             self.call_after_refresh(self.update_hints)  # they seldom change within a page
         else:
             self.update_hints()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui.analysis.roofline.legend import look
-from tui.analysis.roofline.plot import MIN_HEIGHT, draw_roofline
+from tui.analysis.roofline.plot import MIN_HEIGHT, draw_roofline, plot_height
 from tui.analysis.roofline.points import Point, rate_change_pct
 from tui.analysis.roofline.scene import Scene
 from tui.core.arrays import Ints
@@ -17,7 +17,7 @@ from tui.core.drawing.lines import Line, meter
 from tui.core.kernels.labels import short_names
 from tui.core.units import exact, percent, rate_text, three_digits
 from tui.widgets.columns import GAP, Slot, fit_columns, header_line, join_cells
-from tui.widgets.rows import Rows
+from tui.widgets.rows import DeferredLines, Rows
 
 _TALLEST_PLOT = 44
 _WIDE_FROM = 100
@@ -62,7 +62,8 @@ class RooflineRows(Rows):
         table = 1 + (2 if height < 18 else min(max(len(self), 3), height // 5))
         plot = min(height - table, _TALLEST_PLOT, max(width // 2, MIN_HEIGHT))
         self.drawn = self.scene if width >= _WIDE_FROM else _with_main_levels(self.scene)
-        self._header = [*draw_roofline(self.drawn, width, plot), header_line(self._fitted)]
+        drawn, titles = self.drawn, header_line(self._fitted)
+        self._header = DeferredLines(plot_height(width, plot) + 1, lambda: [*draw_roofline(drawn, width, plot), titles])
 
     def __len__(self) -> int:
         return len(self._items)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from tui.analysis.operators.attribution import attribution_of
-from tui.analysis.roofline.plot import draw_roofline
+from tui.analysis.roofline.plot import draw_roofline, plot_height
 from tui.analysis.roofline.scene import Scene
 from tui.analysis.shapes.grouping import find_shapes, has_shapes
 from tui.analysis.shapes.location import location_of
@@ -28,7 +28,7 @@ from tui.screens.frame.page import Details, PageState, PageView
 from tui.screens.timeline.pages.base import BlockPage
 from tui.screens.timeline.state import TimelineState, Work
 from tui.widgets.facts import fact_rows
-from tui.widgets.rows import Rows, message_rows
+from tui.widgets.rows import DeferredLines, Rows, message_rows
 from tui.widgets.table import TableRows
 
 _TALLEST_PLOT = 36
@@ -112,16 +112,18 @@ class _RooflineRows(TableRows):
     def __init__(self, table: Table, arrangement: Arrangement, scene: Scene) -> None:
         super().__init__(table, arrangement, scene.subjects.keys)
         self.scene = scene
-        self._plot: Sequence[Line] = ()
+        self._header: Sequence[Line] = ()
 
     def resize(self, width: int, height: int) -> None:
-        if (width, height) != (self.width, self.height):
-            table_height = 1 + min(max(height // 5, 3), len(self.table))
-            self._plot = draw_roofline(self.scene, width, min(height - table_height, _TALLEST_PLOT))
+        if (width, height) == (self.width, self.height):
+            return
         super().resize(width, height)
+        table_height, scene, titles = 1 + min(max(height // 5, 3), len(self.table)), self.scene, super().header()
+        plot = plot_height(width, min(height - table_height, _TALLEST_PLOT))
+        self._header = DeferredLines(plot + len(titles), lambda: [*draw_roofline(scene, width, plot), *titles])
 
     def header(self) -> Sequence[Line]:
-        return [*self._plot, *super().header()]
+        return self._header
 
 
 def shape_details(scope: Scope, key: Hashable | None) -> Details | None:
