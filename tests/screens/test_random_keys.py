@@ -21,6 +21,7 @@ from tui.data.recording import ReadOptions
 from tui.kinds import KINDS, discover
 from tui.screens.frame.dialogs import Prompt
 from tui.screens.frame.screen import Frame
+from tui.widgets.rows import DrawnLines
 
 SEEDS = int(os.environ.get("GPUTUI_FUZZ_SEEDS", "1"))
 SIZES = [(80, 24), (160, 45), (100, 30), (200, 60), (30, 8), (1, 1)]
@@ -29,6 +30,11 @@ COMMON_KEYS = ["]", "]", "]", "tab", "enter", "enter", "escape", "down", "down"]
 ANSWERS = {"Command": ["./app", "./app 'a b'", "'", ""], "Name": ["a", "-", ""], "Dispatches": ["1", "x", ""],
            "Host": ["-V", ""], "Environment": ["STAND_IN_KERNEL=", ""], "Folder": ["absent", ""],
            "Filter": ["a", "time>1us", "0-3", "["], "Search": ["a", "v_", "["]}  # fmt: skip
+
+
+def checked_line(lines, key, draw, kept_line=DrawnLines.line):
+    assert (line := kept_line(lines, key, draw)) == draw(), "a line that was kept is out of date"
+    return line
 
 
 def starting_on(screen, samples, scratch, seed):
@@ -53,6 +59,7 @@ def starting_on(screen, samples, scratch, seed):
 async def test_random_keys_clicks_and_sizes_never_break_a_screen(lab, samples, tmp_path, monkeypatch, screen, seed):
     monkeypatch.setattr(Run, "_examine", lambda run: run._end("done", 0, "Finished."))  # doctor and bench
     monkeypatch.setattr(Frame, "action_quit", lambda screen: None)
+    monkeypatch.setattr(DrawnLines, "line", checked_line)
     lab.install()
     lab.install("rocprofv3", "1.0.0")
     chance = random.Random(f"{screen} {seed}")

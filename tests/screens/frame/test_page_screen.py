@@ -1,5 +1,7 @@
 """The frame, with a small synthetic screen."""
 
+import asyncio
+import threading
 from dataclasses import dataclass, replace
 
 import pytest
@@ -10,6 +12,7 @@ from tui.config.settings import load_settings
 from tui.core.link import Link
 from tui.core.tables.table import Column, TableSpec
 from tui.data.recording import ReadOptions
+from tui.screens.frame import page_screen
 from tui.screens.frame.page import ScreenState, TablePage
 from tui.screens.frame.page_screen import PageScreen
 
@@ -100,3 +103,33 @@ async def test_an_export_holds_the_rows_as_shown(toy, tmp_path):
     assert page.startswith("<!doctype html>") and page.index("<td>softmax") < page.index("<td>matmul")
     lines = (tmp_path / "operators.csv").read_text().splitlines()
     assert [line.split(",")[1:3] for line in lines] == [["name", "sum_ns"], ["softmax", "3000"], ["matmul", "2000"]]
+
+
+async def frames_until(user, monkeypatch, key, shown):
+    """The text of each frame that the key causes."""
+    frames = []
+    monkeypatch.setattr(user.app, "post_display_hook", lambda: frames.append(user.text))
+    user.app.simulate_key(key)
+    for _ in range(3000):
+        if frames and shown(frames[-1]):
+            return frames
+        await asyncio.sleep(0.01)
+    raise TimeoutError(user.text)
+
+
+async def test_the_cursor_and_its_details_are_painted_in_one_frame(toy, monkeypatch):
+    monkeypatch.setattr(page_screen, "_HOLD_FRAME_S", 60)
+    async with toy as user:
+        await asyncio.sleep(0.1)  # for the frames of the start
+        frames = await frames_until(user, monkeypatch, "j", lambda text: text.count("decoder") == 2)
+        assert all(text.count("decoder") == 2 for text in frames if "▌decoder" in text)
+
+
+async def test_the_cursor_moves_while_slow_details_are_worked_out(toy, monkeypatch):
+    async with toy as user:
+        go_on = threading.Event()
+        monkeypatch.setattr(ToyScreen, "details_of", lambda _, page, shown: go_on.wait(60) and page.details(shown))
+        assert (await frames_until(user, monkeypatch, "j", lambda text: "▌decoder" in text))[-1].count("decoder") == 1
+        go_on.set()
+        await user.settle()
+        assert user.text.count("decoder") == 2
