@@ -37,7 +37,7 @@ def long(folder):
 
 
 def json(folder):
-    return save(folder / "1_results.json", process({"SQ_WAVES": [1, 2]})), 2 * 41 + 1
+    return save(folder / "1_results.json", process({"SQ_WAVES": [1, 2], "SQ_INSTS": [3]})), 2 * 43
 
 
 def database(folder):
@@ -64,7 +64,7 @@ def test_too_many_values_are_counted_and_not_parsed(tmp_path, monkeypatch, layou
     monkeypatch.setattr(sizes, "_OTHER_LINES", 1)
     monkeypatch.setattr(limits, "MAX_VALUES", needed)
     assert read(path).counters["SQ_WAVES"][0] > 0
-    monkeypatch.setattr(limits, "MAX_VALUES", needed - 2)
+    monkeypatch.setattr(limits, "MAX_VALUES", needed - 1)
     monkeypatch.setattr(parse, "_scan", None)
     with pytest.raises(InputError, match="over the limit"):
         read(path)

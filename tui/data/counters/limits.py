@@ -17,7 +17,7 @@ LAUNCH_VALUES = 40  # each launch of each pass takes as much memory as this many
 MAX_CHANNEL_VALUES = 2_000_000_000  # in one wide file; these are read only on demand, and can go to disk
 _SPARSE_WEIGHT = 1.5  # such a value is held with its counter and its launch
 _QUICK_BYTES = 200 << 20  # less is scanned in seconds, so it is not counted first
-_GZIP_RATIO = 20
+_DENSE_RATIO = 10  # a byte of a gzip or a database takes as long as so many of text
 _SUSPECT_SHARE = 0.9
 
 
@@ -35,7 +35,7 @@ def check_size(source: CounterFile, counters: int, dispatches: int, limit: int =
 
 def refuse_early(sources: Sequence[CounterFile], file_bytes: Sequence[int], progress: Progress) -> None:
     """If the starts of the files suggest too many values, counts their launches without parsing them."""
-    ratios = (_GZIP_RATIO if source.path.suffix == ".gz" else 1 for source in sources)
+    ratios = (_DENSE_RATIO if source.path.suffix == ".gz" or source.layout == "database" else 1 for source in sources)
     if sum(size * ratio for size, ratio in zip(file_bytes, ratios, strict=True)) < _QUICK_BYTES:
         return
     sized = []

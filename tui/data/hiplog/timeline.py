@@ -43,7 +43,7 @@ _Place = tuple[int, int, bool]  # a line's number, where it starts, and whether 
 def read_timeline(path: Path, progress: Progress) -> Timeline:
     events = _Events(path)
     events.builder.limit = _MAX_EVENTS
-    progress = events.builder.watching_limit(progress, path, b": Returned ")
+    progress = events.builder.watching_limit(progress, path, b": Returned ", b"ShaderName : ")
     parser, cutter = LogParser(events), LineCutter()
     places: list[_Place] = [(0, 0, False)]  # one for each read
     try:

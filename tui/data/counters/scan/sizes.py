@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
-from tui.core.progress import Progress
+from tui.core.progress import Progress, ignore_progress
 from tui.data.counters.plan import CounterFile
 from tui.data.counters.scan.blocks import SparseValues
 from tui.data.counters.scan.columns import is_per_channel
@@ -19,7 +20,8 @@ _SAMPLE_BYTES = 1 << 18
 _SAMPLE_PIECES = 2
 _SAMPLE_ROWS = 20_000
 _OTHER_LINES = 1000  # a header, titles and totals
-_MIN_RECORD_BYTES = 400
+_MAX_HEAD_PIECES = 64
+_RECORD, _COUNTER = b'"dispatch_data"', re.compile(rb'"counter_id":\s*\{\s*"handle":\s*(\d+)')
 _OF_KERNELS = "FROM rocpd_pmc_event WHERE +event_id IN (SELECT event_id FROM rocpd_kernel_dispatch)"
 
 
@@ -53,9 +55,13 @@ def _of_long(source: CounterFile) -> Size:
 
 
 def _of_json(source: CounterFile) -> Size:
-    """Its tables come first and can be long, so the guess is from the shortest that a launch can be."""
-    text_bytes = _extrapolated(source, len)
-    return _by_sign(source, 1, b'"dispatch_data"')._replace(guess=text_bytes / _MIN_RECORD_BYTES)
+    """From its first whole records, which follow its tables."""
+    for piece in islice(read_bytes(source.path, ignore_progress), _MAX_HEAD_PIECES):
+        if records := piece.split(_RECORD)[1:-1]:
+            counters = min(len(set(_COUNTER.findall(record))) for record in records)
+            guess = _extrapolated(source, len) * len(records) / sum(len(_RECORD + record) for record in records)
+            return _by_sign(source, counters, _RECORD)._replace(guess=guess)
+    return UNKNOWN_SIZE
 
 
 def _by_sign(source: CounterFile, counters: int, sign: bytes, extra: int = 0, each: int = 1) -> Size:
