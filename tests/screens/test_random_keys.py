@@ -33,7 +33,8 @@ ANSWERS = {"Command": ["./app", "./app 'a b'", "'", ""], "Name": ["a", "-", ""],
 
 
 def checked_line(lines, key, draw, kept_line=DrawnLines.line):
-    assert (line := kept_line(lines, key, draw)) == draw(), "a line that was kept is out of date"
+    line = kept_line(lines, key, draw)
+    assert line == draw(), "a line that was kept is out of date"
     return line
 
 
