@@ -11,6 +11,7 @@ from tui.collect.hardware import run_doctor
 from tui.collect.hardware.inventory import Hip, Inventory
 from tui.collect.hardware.needs import Need, bench_needs, need_lines
 from tui.collect.hosts.host import connect
+from tui.collect.profile import radeon
 
 NODES = "sys/class/kfd/kfd/topology/nodes"
 CARD = {f"sys/bus/pci/devices/c1/{name}": text for name, text in
@@ -67,6 +68,14 @@ def test_the_advice_fits_the_cause(system_root, files, advice):
     write(system_root, files)
     setup = f"PATH={system_root}/bin:$PATH; unset SLURM_JOB_ID" if "bin/srun" in files else ""
     assert advice in examine(setup)
+
+
+def test_counters_on_a_radeon_need_the_package_of_rocprofv3(system_root, monkeypatch):
+    monkeypatch.setattr(radeon, "TOPOLOGY", str(system_root / NODES))
+    assert "rocprofiler-compute" in examine()
+    write(system_root, {f"{NODES}/1/properties": "simd_count 128\nsimd_per_cu 2\ngfx_target_version 120001\n"})
+    report = examine()
+    assert "which counters on gfx1201 need" in report and "rocprofiler-compute" not in report
 
 
 def test_a_device_file_that_the_user_may_not_open():

@@ -7,18 +7,12 @@ from collections.abc import Callable, Iterator
 
 from tui.collect.hardware.inventory import Inventory, take_inventory
 from tui.collect.hardware.needs import Need, bench_needs, need_lines
-from tui.collect.hosts.host import ConnectionFailed, Host
+from tui.collect.hosts.host import Host
 from tui.collect.hosts.shell import prelude
 from tui.collect.profile.request import Request
-from tui.collect.profile.survey import Profiler, ProfilerFails, take_survey
-from tui.core.errors import InputError
+from tui.collect.profile.survey import Profiler, ProfilerFails, ProfilerMissing, take_survey
 
-# The modes of `collect`: what each records, and the package of ROCm that holds its profiler.
-_MODES = {
-    "counters": ("Counters", "rocprofiler-compute"),
-    "timeline": ("Timelines", "rocprofiler-sdk"),
-    "thread-trace": ("Thread traces", "rocprofiler-sdk"),
-}
+_MODES = {"counters": "Counters", "timeline": "Timelines", "thread-trace": "Thread traces"}  # those of `collect`
 _DECODER = "librocprof-trace-decoder.so"
 # The folders that rocprofv3 searches, with their subfolders.
 _FIND_DECODER = f"""set +eu -f; IFS=:
@@ -37,19 +31,17 @@ def doctor(host: Host, setup: str, cancelled: Callable[[], bool]) -> Iterator[st
     yield from _rows("Python", [found.python] if found.python else [])
     yield from _rows("hip-python", [found.hip.bindings] if found.hip.bindings else [])
     needs = bench_needs(found)
-    for mode, (title, package) in _MODES.items():
+    for mode, title in _MODES.items():
         try:
             profiler = take_survey(host, Request(mode, setup=setup), cancelled).profiler
-        except ConnectionFailed:
-            raise
         except ProfilerFails as error:
             remedy = "Install what it asks for, or load a Python that has it with --setup."
             needs.append(Need(f"{title}: {error.cause}", remedy))
             yield from _rows(title, ["installed, but it does not start"])
             continue
-        except InputError as error:
-            cause = str(error).partition("; ")[0]
-            needs.append(Need(f"{title}: {cause}.", f"Try --setup 'module load rocm', or install ROCm's {package}."))
+        except ProfilerMissing as error:
+            remedy = f"Try --setup 'module load rocm', or install ROCm's {error.package}."
+            needs.append(Need(f"{title}: {error.cause}.", remedy))
             yield from _rows(title, [])
             continue
         called = shlex.join(profiler.command)

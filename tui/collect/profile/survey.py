@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tui.collect.hosts.host import Host
@@ -46,6 +46,14 @@ _ASK_VERSION = r"""ask_version() {
     done
 }
 """
+
+
+class ProfilerMissing(InputError):
+    def __init__(self, host: Host, names: Sequence[str], needed_on: str) -> None:
+        wanted = " or ".join(names[:3]) + f", which counters on {needed_on} need," * bool(needed_on)
+        self.cause = f"{host.label} has no {wanted} on PATH or in /opt/rocm"
+        self.package = "rocprofiler-sdk" if "rocprofv3" in names else "rocprofiler-compute"
+        super().__init__(f"{self.cause}; try a set-up line: module load rocm")
 
 
 class ProfilerFails(InputError):
@@ -114,8 +122,7 @@ printf '%s\\0' "$(pwd -P)" "$HOME" {results} "$(ls -A {results} 2>/dev/null)" "$
     if not names:
         return Survey(Profiler("torch.profiler", ""), *place)
     if not tools:
-        wanted = f"rocprofv3, which counters on {radeon} need," if radeon else " or ".join(names[:3])
-        raise InputError(f"{host.label} has no {wanted} on PATH or in /opt/rocm; try a set-up line: module load rocm")
+        raise ProfilerMissing(host, ["rocprofv3"] if radeon else names, radeon)
     name, program, python, status, about, help_text, help_status = tools
     match = _VERSION.search(about)
     version = tuple(map(int, (match[1] or match[2]).split("."))) if match else ()
