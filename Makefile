@@ -31,7 +31,8 @@ bench: $(VENV)/.installed-test
 	$(BIN)/python benchmarks/large_traces.py --tracelens "$(TRACELENS)" $(BESIDE)
 	$(BIN)/python benchmarks/rocpd_load.py
 	$(BIN)/python benchmarks/thread_trace.py --shared "$(SHARED)" $(BESIDE)
-	$(BIN)/python benchmarks/many_recordings.py --shared "$(SHARED)"
+	$(BIN)/python benchmarks/many_recordings.py --shared "$(SHARED)" $(BESIDE)
+	$(BIN)/python -m benchmarks.code_library
 	$(BIN)/python benchmarks/live_trace.py --checkout "$(CHECKOUT)"
 	$(BIN)/python benchmarks/limits.py --share $(if $(filter --large,$(BENCH_FLAGS)),1,0.1)
 

@@ -5,9 +5,11 @@
 Without PATH it makes synthetic files of 10,000 kernels: a library of 100 compressed bundles, and one assembly file.
 """
 
+import os
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from tests.data.code.builds import LOOP, assembly, bundle, code_object, compressed, elf, host, kernel, put
@@ -16,6 +18,7 @@ from tui.kinds import KINDS, discover
 
 KERNELS = 10_000
 OBJECT_FILES = 5_000
+SETTLING_S = 3  # files that have just been written are not cached
 
 
 def timed(label, work):
@@ -43,9 +46,12 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         library = put(folder / "lib.so", host(*(compressed(bundle(gfx942=one)) for one in objects)))
-        timed("library", lambda: list_kernels(library))
         text = put(folder / "all.s", assembly(*entries, body="\tv_add_f32_e32 v0, v1, v2\n" * 200))
-        timed("assembly", lambda: list_kernels(text))
+        time.sleep(SETTLING_S)
+        os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
+        for label, path in (("library", library), ("assembly", text)):
+            timed(label, partial(list_kernels, path))
+            timed(f"{label}, again", partial(list_kernels, path))
         for number in range(OBJECT_FILES):
             put(folder / f"build/{number // 50}/{number}.o", elf([(".text", 1, 0, bytes(4096), 0)]))
         timed(f"search of {OBJECT_FILES:,} object files", lambda: f"{len(discover(folder))} recording")

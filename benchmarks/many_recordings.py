@@ -1,14 +1,12 @@
-"""Times `analyze` of 500 workloads and of 64 ranks beside commit 5f877c6, and of 8 to 1,024 synthetic ranks."""
+"""Times `analyze` of 500 workloads and of 64 ranks beside another checkout, and of 8 to 1,024 synthetic ranks."""
 
 import argparse
 import gzip
-import io
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 import threading
 import time
@@ -17,9 +15,9 @@ from pathlib import Path
 
 import inputs
 import psutil
+from terminal import Terminal
 
 ROOT = Path(__file__).resolve().parents[1]
-RELEASED = "5f877c6"
 sys.path.insert(0, str(ROOT))
 
 from tests.analysis.timeline.torch_runs import rank_run  # noqa: E402
@@ -67,11 +65,16 @@ def made_once(folder, fill):
     return folder.resolve()
 
 
-def released(folder):
-    archive = subprocess.run(["git", "archive", RELEASED, "tui", "themes"], cwd=ROOT, capture_output=True, check=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
+def first_rows(checkout, folder, shown, page=None):
+    """On the screen: the first recording, and then the first rows of a page across recordings."""
+    with tempfile.TemporaryDirectory() as cache, Terminal(checkout, cache, "open", folder) as terminal:
+        text = f"{terminal.until(shown).wall_ms / 1000:.1f} s"
+        if page:
+            terminal.last_paint(0.2)
+            terminal.press(f"\x10{page}", 0.2)
+            terminal.send("\r")
+            text += f"; then {page} {terminal.until('Kernel time').wall_ms / 1000:.1f} s"
+        return text
 
 
 def workloads(args):
@@ -110,9 +113,13 @@ def main():
     parser.add_argument("--ranks", type=int, default=64)
     parser.add_argument("--growth", type=int, nargs="*", default=[8, 64, 256, 1024], help="numbers of synthetic ranks")
     args = parser.parse_args()
-    before = made_once(args.inputs / RELEASED, released)
-    for name, folder in ((f"{args.workloads} workloads", workloads(args)), (f"{args.ranks} ranks", real_ranks(args))):
-        print(f"{name}, {RELEASED}: {measure(before, folder)}", flush=True)
+    for name, folder, shown, page in (
+        (f"{args.workloads} workloads", workloads(args), "Verdict", None),
+        (f"{args.ranks} ranks", real_ranks(args), "Kernels", "Ranks"),
+    ):
+        if other := args.checkout:
+            print(f"{name}, {other}: {measure(other, folder)}; on screen {first_rows(other, folder, shown)}")
+        print(f"{name}, on screen: {first_rows(ROOT, folder, shown, page)}", flush=True)
         print(f"{name}, one process: {measure(ROOT, folder, GPUTUI_JOBS='1')}", flush=True)
         print(f"{name}: {measure(ROOT, folder)}", flush=True)
     for count in args.growth:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 THIS_CHECKOUT = Path(__file__).resolve().parents[1]
 QUIET_S = 0.06
+SILENT_S = 120  # without any paint, after which something is wrong
 
 
 class Cost(NamedTuple):
@@ -51,6 +52,8 @@ class Terminal:
     def until(self, text):
         """From the start, or from the last keys, until this text is painted."""
         while text.encode() not in self._shown:
+            if not select.select([self.fd], [], [], SILENT_S)[0]:
+                raise TimeoutError(f"{text!r} was not painted")
             self._shown += os.read(self.fd, 1 << 16)
         return self._cost()
 
