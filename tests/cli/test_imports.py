@@ -31,4 +31,5 @@ def test_analyze_starts_without_what_only_options_and_other_kinds_need():
     script = "import sys, tui.cli.commands.analyze.command, tui.analysis.counters.recording; print(*sys.modules)"
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     later = {"tui.analysis.compare.report", "tui.cli.commands.analyze.gate", "tui.report.brief", "tui.data.code.model"}
+    later |= {"tui.analysis.rules", "tui.analysis.roofline.report"}
     assert not later & set(ran.stdout.split())

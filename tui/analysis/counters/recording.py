@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from tui.analysis.compare.baseline import ChosenPairs
 from tui.analysis.counters.engine import Engine
@@ -16,10 +16,7 @@ from tui.analysis.counters.reports.metric_list import MetricList
 from tui.analysis.counters.reports.report import CountersReport
 from tui.analysis.counters.selection import Normalisation, Selection
 from tui.analysis.kernels.process import Process
-from tui.analysis.occupancy.report import recorded_occupancy_table
 from tui.analysis.recording import Analysis, RunFacts
-from tui.analysis.roofline.report import kernel_points_table
-from tui.analysis.rules import Diagnosis, diagnose
 from tui.core.document import Filters, Report
 from tui.core.finding import Finding
 from tui.core.kernels.key import KernelKey
@@ -27,6 +24,9 @@ from tui.core.tables.table import Table
 from tui.data.counters.model import Workload
 from tui.data.dispatches import Dispatches
 from tui.data.gpu.registers import Registers
+
+if TYPE_CHECKING:
+    from tui.analysis.rules import Diagnosis
 
 
 class CountersAnalysis(Analysis[Workload]):
@@ -60,13 +60,17 @@ class CountersAnalysis(Analysis[Workload]):
     @cached_property
     def diagnosis(self) -> Diagnosis:
         """Of all dispatches."""
+        from tui.analysis.rules import diagnose
+
         return diagnose(self._everything())
 
     def findings(self) -> Sequence[Finding]:
         return self.diagnosis.findings()
 
     def own_tables(self) -> Sequence[Table]:
+        from tui.analysis.occupancy.report import recorded_occupancy_table
         from tui.analysis.operators.workload import lazy_operator_tables  # it imports the timeline's analyses
+        from tui.analysis.roofline.report import kernel_points_table
 
         makers = (metrics_table, counters_table, recorded_occupancy_table, kernel_points_table)
         return [*(make(self._everything) for make in makers), *lazy_operator_tables(self._everything)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from tui.analysis.counters.readings import bind_metric, by_dispatch, unit_of
 from tui.analysis.counters.selection import Selection
 from tui.analysis.kernels.stats import rank_kernels
 from tui.analysis.kernels.tables import dispatch_table, kernel_table
-from tui.analysis.rules import Diagnosis
 from tui.core.arrays import Floats, Ints
 from tui.core.tables.table import Column, Table, TableSpec
+
+if TYPE_CHECKING:
+    from tui.analysis.rules import Diagnosis
 
 _SELECTED = Column[Any]("selected", "Selected", "flag", about="Whether --kernel picks it", need=0)
 _VERDICT = Column[Any]("verdict", "Verdict", "text", need=65)

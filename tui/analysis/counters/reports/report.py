@@ -1,4 +1,7 @@
-"""The report on a selection of a counter workload, against a baseline if it has one."""
+"""The report on a selection of a counter workload, against a baseline if it has one.
+
+What only one block needs is imported with that block, so that a report of others starts sooner.
+"""
 
 from __future__ import annotations
 
@@ -27,11 +30,6 @@ from tui.analysis.counters.reports.sections import ROOFLINE_BLOCK_ID, block_sect
 from tui.analysis.counters.selection import Selection
 from tui.analysis.counters.system_info import gpu_label, system_info
 from tui.analysis.counters.tables import dispatch_metric_columns, dispatches_table, kernels_table, readings_table
-from tui.analysis.occupancy.report import occupancy_section, recorded_occupancy_table
-from tui.analysis.roofline.report import roofline_record
-from tui.analysis.roofline.scene import kernel_subjects
-from tui.analysis.rules import Diagnosis, diagnose
-from tui.analysis.rules.report import diagnosis_section, findings_table
 from tui.core.arrays import Floats
 from tui.core.document import BRIEF_EXTRA, BRIEF_TIME, PrintOptions, Record, Section
 from tui.core.tables.printing import costliest_kernel, table_section
@@ -40,6 +38,7 @@ from tui.core.wording import counted
 
 if TYPE_CHECKING:
     from tui.analysis.compare.what_changed import KernelPair
+    from tui.analysis.rules import Diagnosis
 
 _MAX_METRIC_COLUMNS = 6
 
@@ -123,12 +122,15 @@ class CountersReport:
             ],
         }
         if self._diagnosis:
-            record["findings"] = findings_table(self._diagnosis).records()
+            record["findings"] = _finding_records(self._diagnosis)
         if self._has(OCCUPANCY_BLOCK.id):
-            record["occupancy"] = recorded_occupancy_table(lambda: selection).records()
+            record["occupancy"] = _occupancy_records(selection)
         if self._has(OPERATORS_BLOCK.id):
             record |= {table.name: table.records() for table in self._operator_tables()}
         if self._has(ROOFLINE_BLOCK_ID):
+            from tui.analysis.roofline.report import roofline_record
+            from tui.analysis.roofline.scene import kernel_subjects
+
             record["roofline"] = roofline_record(kernel_subjects(selection), selection)
         if self.baseline:
             from tui.analysis.compare.what_changed import what_changed
@@ -156,9 +158,9 @@ class CountersReport:
         if self.readings:
             return self._metric_records()
         if self._diagnosis:
-            return [row | {"metrics": " ".join(row["metrics"])} for row in findings_table(self._diagnosis).records()]
+            return [row | {"metrics": " ".join(row["metrics"])} for row in _finding_records(self._diagnosis)]
         if self._has(OCCUPANCY_BLOCK.id):
-            return recorded_occupancy_table(lambda: self.selection).records()
+            return _occupancy_records(self.selection)
         if self._has(OPERATORS_BLOCK.id):
             return [row for table in self._operator_tables()[-1:] for row in table.records()]
         if self._has(CHANGES_BLOCK.id) and self.baseline:
@@ -182,8 +184,12 @@ class CountersReport:
                 first, *rest = what_changed_sections(self.kernel_pairs(options.top_rows), selection, baseline, options)
                 sections += [replace(first, brief=BRIEF_TIME), *rest]
         if self._diagnosis:
+            from tui.analysis.rules.report import diagnosis_section
+
             sections.append(diagnosis_section(self._diagnosis, selection.engine.kernel_names, options))
         if self._has(OCCUPANCY_BLOCK.id):
+            from tui.analysis.occupancy.report import occupancy_section
+
             sections.append(replace(occupancy_section(selection, options), detail=whole))
         if self._has(OPERATORS_BLOCK.id) and (selection.workload.marker_files or not whole):
             from tui.analysis.operators.workload import operator_sections
@@ -203,7 +209,11 @@ class CountersReport:
 
     @cached_property
     def _diagnosis(self) -> Diagnosis | None:
-        return diagnose(self.selection) if self._has(FINDINGS_BLOCK.id) else None
+        if not self._has(FINDINGS_BLOCK.id):
+            return None
+        from tui.analysis.rules import diagnose
+
+        return diagnose(self.selection)
 
     @property
     def _kernels(self) -> Table:
@@ -263,3 +273,15 @@ def _describe(selection: Selection) -> str:
     elif len(selection.rows) < len(workload.dispatches):
         scope = f"{len(selection.rows):,} of {scope}"
     return " · ".join([str(workload.path), gpu_label(workload), scope, *["synthetic data"] * workload.synthetic])
+
+
+def _finding_records(diagnosis: Diagnosis) -> list[Record]:
+    from tui.analysis.rules.report import findings_table
+
+    return findings_table(diagnosis).records()
+
+
+def _occupancy_records(selection: Selection) -> list[Record]:
+    from tui.analysis.occupancy.report import recorded_occupancy_table
+
+    return recorded_occupancy_table(lambda: selection).records()

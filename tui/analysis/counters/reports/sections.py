@@ -12,7 +12,6 @@ from tui.analysis.counters.metric import NOT_ON_THIS_GPU, Block, MetricTable, Re
 from tui.analysis.counters.mixed_kernels import mixed_note
 from tui.analysis.counters.selection import Selection
 from tui.analysis.counters.system_info import compared_system_info
-from tui.analysis.roofline.report import roofline_sections
 from tui.core.document import PrintOptions, Section
 from tui.core.drawing.glyphs import strip
 from tui.core.grouping import grouped
@@ -51,6 +50,7 @@ def block_sections(
         else:
             if block.id in (_MEMORY_CHART_BLOCK_ID, ROOFLINE_BLOCK_ID) and _is_complete(block, selection):
                 from tui.analysis.memory.chart import chart_sections  # most reports have no picture
+                from tui.analysis.roofline.report import roofline_sections
 
                 draw = roofline_sections if block.id == ROOFLINE_BLOCK_ID else chart_sections
                 pictures = draw(selection, baseline, options)
