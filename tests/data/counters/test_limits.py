@@ -71,7 +71,7 @@ def test_too_many_values_are_counted_and_not_parsed(tmp_path, monkeypatch, layou
 
 
 def test_only_a_wide_file_may_have_more_per_channel_values_than_others(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_VALUES", 100)
+    monkeypatch.setattr(parse, "MAX_GATHERED_CHANNEL_VALUES", 100)
     counters = {"SQ_WAVES": 1} | {f"TCC_HIT[{n}]": n for n in range(51)}
     rows = [launch(n) | counters for n in range(2)]
     assert read(write(tmp_path / "wide/pmc_perf.csv", rows)).counters["TCC_HIT[7]"].tolist() == [7, 7]

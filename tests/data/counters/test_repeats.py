@@ -13,6 +13,11 @@ REPEATS = {
 }
 
 
+@pytest.fixture(autouse=True, params=[1, 1000], ids=["launch by launch", "at once"])
+def _values_at_once(request, monkeypatch):
+    monkeypatch.setattr("tui.data.counters.scan.repeats._VALUES_AT_ONCE", request.param)
+
+
 @pytest.fixture(autouse=True, params=[200, 1 << 20], ids=["many blocks", "one block"])
 def chunk_bytes(request, monkeypatch):
     monkeypatch.setattr(csv_scan, "CHUNK_BYTES", dict.fromkeys(csv_scan.CHUNK_BYTES, request.param))

@@ -14,6 +14,7 @@ from tui.data.io.text_source import Damaged
 
 MAX_VALUES = 150_000_000  # counters times dispatches
 LAUNCH_VALUES = 40  # each launch of each pass takes as much memory as this many values
+MAX_GATHERED_CHANNEL_VALUES = 100_000_000  # where they cannot be read row by row
 MAX_CHANNEL_VALUES = 2_000_000_000  # in one wide file; these are read only on demand, and can go to disk
 _SPARSE_WEIGHT = 1.5  # such a value is held with its counter and its launch
 _QUICK_BYTES = 200 << 20  # less is scanned in seconds, so it is not counted first

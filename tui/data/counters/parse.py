@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -14,7 +15,14 @@ from tui.core.progress import Progress
 from tui.core.wording import counted, list_names
 from tui.data.counters.channels import Cells, ChannelTable, Part, parts_of
 from tui.data.counters.join import join_passes
-from tui.data.counters.limits import MAX_CHANNEL_VALUES, Tally, TooLarge, check_size, refuse_early
+from tui.data.counters.limits import (
+    MAX_CHANNEL_VALUES,
+    MAX_GATHERED_CHANNEL_VALUES,
+    Tally,
+    TooLarge,
+    check_size,
+    refuse_early,
+)
 from tui.data.counters.multiplexing import Rounds, find_rounds
 from tui.data.counters.passes import FileLaunches, split_into_passes
 from tui.data.counters.plan import CounterFile, ReadPlan
@@ -54,7 +62,7 @@ class ChannelGroup:
         # Files that share a counter fill each other's gaps, so they are read together.
         groups = [[n] for n in range(len(self.files))] if len(set(names)) == len(names) else [[*range(len(self.files))]]
         for group in groups:
-            limit = MAX_CHANNEL_VALUES if self._is_streamed(group) else 0
+            limit = MAX_CHANNEL_VALUES if self._is_streamed(group) else MAX_GATHERED_CHANNEL_VALUES
             check_size(self.files[group[0]].source, len(self._names_of(group)), self.dispatches, limit)
         return ChannelTable(list(dict.fromkeys(names)), self.dispatches, self._parts(groups, progress))
 
@@ -203,7 +211,8 @@ def _scan_files(plan: ReadPlan, progress: Progress) -> list[_Scanned]:
         try:
             for block in _scan(source, channels=False):
                 tally.add(source, block)
-                blocks.append(block)
+                # What a scanning thread allocated could not be used again here once it is freed.
+                blocks.append(replace(block, values=deepcopy(block.values)) if source.layout == "long" else block)
                 damage.add(block.damage)
                 progress(min((done + stamp.size * block.share_read) / total, 1.0))
         except TooLarge:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui.core.arrays import Floats, Ints
+from tui.core.arrays import Floats, Ints, narrowed
 from tui.core.wording import counted, list_names
 from tui.data.counters.scan.columns import SIZES, is_per_channel
 from tui.data.io.csv_table import NOT_UTF8
@@ -82,8 +82,8 @@ class SparseValues:
     """One entry for each recorded value."""
 
     names: Sequence[str]
-    counter: NDArray[np.int32]  # index into names
-    launch: NDArray[np.int32]
+    counter: NDArray[np.signedinteger[Any]]  # index into names; as narrow as can be, like `launch`
+    launch: NDArray[np.signedinteger[Any]]
     values: Floats
     per_instance: bool
 
@@ -184,8 +184,8 @@ def long_values(
     lengths = np.diff(heads, append=len(counter))
     wanted = np.array([bool(name) and is_per_channel(name) == channels for name in names], bool)
     rows = np.flatnonzero(wanted[counter])
-    launch = np.repeat(np.arange(len(heads), dtype=np.int32), lengths)[rows]
-    renumbered = np.cumsum(wanted, dtype=np.int32) - 1
+    launch = np.repeat(narrowed(np.arange(len(heads))), lengths)[rows]
+    renumbered = narrowed(np.cumsum(wanted) - 1)
     kept = [name for name, keep in zip(names, wanted, strict=True) if keep]
     hashes = np.array([hash(name) for name in names], np.int64)
     counter_set = np.add.reduceat(hashes[counter], heads) if len(heads) else heads

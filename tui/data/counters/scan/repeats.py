@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,19 @@ from tui.data.counters.scan.blocks import Damage, DenseValues, Launches, RowBloc
 
 Mask = NDArray[np.bool_]
 _INSTANCE_COLUMN = re.compile(r"(?i)instance|dimension|xcc_index")
+_VALUES_AT_ONCE = 1_000_000
 _NO_VALUES = SparseValues([], np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0), per_instance=False)
+
+
+class _Values(NamedTuple):
+    """All that some launches have."""
+
+    places: list[tuple[Floats, Ints]]  # a block's values, and which of them
+    piece: Ints
+    counter: Ints
+    equal: Ints  # the same for equal values of one counter and launch
+    is_repeat: Mask
+    differ: bool  # whether some counter has different values in one launch
 
 
 def without_repeats(source: CounterFile, blocks: list[RowBlock], damage: Damage) -> list[RowBlock]:
@@ -64,31 +77,39 @@ def _without_repeated_values(
     seen = np.zeros(count * len(names), bool)
     for values, code, begin in zip(sparse, codes, begins, strict=True):
         seen[launch[begin:][values.launch] * len(names) + code[values.counter]] = True
-    if np.count_nonzero(seen) == sum(len(values.values) for values in sparse):
+    if np.count_nonzero(seen) == (total := sum(len(values.values) for values in sparse)):
         return blocks
+    del seen
 
-    piece = np.concatenate([values.launch + begin for values, begin in zip(sparse, begins, strict=True)])
-    counter = np.concatenate([code[values.counter] for values, code in zip(sparse, codes, strict=True)])
-    bits = _bits(np.concatenate([values.values for values in sparse]))
-    cell, cells = group(launch[piece], counter)
-    equal, firsts = group(cell, bits)
-    repeated = firsts[equal] != np.arange(len(piece))
+    def in_turn() -> Iterator[_Values]:
+        step = max(count * _VALUES_AT_ONCE // total, 1)
+        for first in range(0, count, step):
+            inside = (launch >= first) & (launch < first + step)
+            found = [
+                (values, code, begin, np.flatnonzero(here[values.launch]))
+                for values, code, begin, here in zip(sparse, codes, begins, np.split(inside, begins[1:]), strict=True)
+                if here.any()
+            ]
+            if any(len(rows) for *_, rows in found):
+                yield _compared(found, launch)
+
     # Rows are per instance if some differ, or if there are no timestamps: later releases write times and sum instances.
-    if source.per_instance and (len(firsts) > len(cells) or not pieces.start.any()):
-        repeated = _in_repeated_runs(launch, piece, equal, counter)
-    repeated &= pieces.real[piece]
-
-    lost = np.bincount(piece[repeated], minlength=len(pieces))
-    counter_set = pieces.counter_set.copy()
-    np.subtract.at(counter_set, piece[repeated], np.array(list(map(hash, names)), np.int64)[counter[repeated]])
+    by_runs = source.per_instance and (not pieces.start.any() or any(some.differ for some in in_turn()))
+    lost, held = np.zeros((2, len(pieces)), np.int64)
+    counter_set, hashes = pieces.counter_set.copy(), np.array(list(map(hash, names)), np.int64)
+    for places, piece, counter, equal, is_repeat, _ in in_turn():
+        repeated = (_in_repeated_runs(launch, piece, equal, counter) if by_runs else is_repeat) & pieces.real[piece]
+        lost += np.bincount(piece[repeated], minlength=len(pieces))
+        held += np.bincount(piece, minlength=len(pieces))
+        np.subtract.at(counter_set, piece[repeated], hashes[counter[repeated]])
+        for (numbers, rows), drop in zip(places, _split(repeated, [len(rows) for _, rows in places]), strict=True):
+            numbers[rows[drop]] = np.nan
     # Rows of per-channel counters are read later; they go with the rest of their piece.
-    gone = (lost > 0) & (occurrence(group(launch, pieces.counter_set)[0]) > 0)
-    gone &= lost == np.bincount(piece, minlength=len(pieces))
+    gone = (lost > 0) & (lost == held) & (occurrence(group(launch, pieces.counter_set)[0]) > 0)
     damage.repeated_rows += int(np.where(gone, pieces.counter_count, lost).sum())
 
     result = []
-    dropped = _split(repeated, [len(values.values) for values in sparse])
-    for block, values, begin, drop in zip(blocks, sparse, begins, dropped, strict=True):
+    for block, begin in zip(blocks, begins, strict=True):
         here, old = slice(begin, begin + len(block.launches)), block.launches
         launches = replace(
             old,
@@ -96,9 +117,18 @@ def _without_repeated_values(
             counter_count=old.counter_count - lost[here],
             real=old.real & ~gone[here],
         )
-        kept = replace(values, values=np.where(drop, np.nan, values.values))
-        result.append(replace(block, launches=launches, values=kept))
+        result.append(replace(block, launches=launches))
     return result
+
+
+def _compared(found: Sequence[tuple[SparseValues, Ints, int, Ints]], launch: Ints) -> _Values:
+    """From blocks' values, each with its counters' codes, its first piece and the rows to take."""
+    piece = np.concatenate([values.launch[rows].astype(np.int64) + begin for values, _, begin, rows in found])
+    counter = np.concatenate([code[values.counter[rows]] for values, code, _, rows in found])
+    cell, cells = group(launch[piece], counter)
+    equal, firsts = group(cell, _bits(np.concatenate([values.values[rows] for values, _, _, rows in found])))
+    places = [(values.values, rows) for values, _, _, rows in found]
+    return _Values(places, piece, counter, equal, firsts[equal] != np.arange(len(piece)), len(firsts) > len(cells))
 
 
 def _in_repeated_runs(launch: Ints, piece: Ints, equal: Ints, counter: Ints) -> Mask:
