@@ -1,6 +1,6 @@
 """Opens synthetic input at the limits of docs/limits.md under a cap of 4 GB, and times the refusal of more.
 
-python benchmarks/limits.py [--share 0.1] [CASE...]
+python benchmarks/limits.py [--share 0.1] [--all | CASE...]
 """
 
 import argparse
@@ -150,6 +150,8 @@ CASES = (
     reordered_json, pytorch, perfetto, rpd, rocprof_v1, atp, hip_log, names, counter_tracks, allocations, thread_trace,
     assembly,
 )  # fmt: skip
+# These come nearest to the cap, and take a third of the time of all.
+TIGHTEST = (wide_counters, long_counters, kernels, rocprofv3_json, pytorch, thread_trace)
 ONLY_LOADED = (wide_counters, long_counters, database_counters, json_counters, thread_trace, assembly)
 NEVER_REFUSED = (busy_channels, counter_tracks, allocations)  # the last two are left out past their limits
 FLAGS = {busy_channels: ("-b", "18")}
@@ -160,9 +162,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(cases))
     parser.add_argument("--share", type=float, default=1.0, help="of each limit; above 1 the input must be refused")
+    parser.add_argument("--all", action="store_true", help="every case, and not only those nearest to the cap")
     parser.set_defaults(runs=1)
     args = parser.parse_args()
-    for name in args.cases or cases:
+    for name in args.cases or [case.__name__ for case in (CASES if args.all else TIGHTEST)]:
         with tempfile.TemporaryDirectory() as scratch:
             bench = Bench(args, Path(scratch))
             (folder := bench.folder / "input").mkdir()
