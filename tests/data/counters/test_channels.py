@@ -29,7 +29,7 @@ def test_plain_cells_are_the_numbers_that_were_written(seed, monkeypatch):
 
     rows = [[cell(place) for place in range(8)] for _ in range(12)]
     text = ending.join(map(separator.join, rows)) + pick.choice([ending, ""])
-    cells = plain_cells(bytearray(text.encode()), separator, 8, places, ".")
+    cells = plain_cells(text.encode(), separator, 8, places, ".")
     np.testing.assert_array_equal(matrix_of(cells, 5), [[float(row[at] or "nan") for at in places] for row in rows])
 
 
@@ -39,7 +39,7 @@ def test_plain_cells_are_the_numbers_that_were_written(seed, monkeypatch):
      '"k\n",1,2', "k,1234567890123456,2", "k,x23456789,2", "k,1,2\rk,1,2"],
 )  # fmt: skip
 def test_anything_else_is_left_to_the_csv_parser(line):
-    assert plain_cells(bytearray(f"k,0,0\n{line}\nk,0,1\n".encode()), ",", 3, [1, 2], ".") is None
+    assert plain_cells(f"k,0,0\n{line}\nk,0,1\n".encode(), ",", 3, [1, 2], ".") is None
 
 
 @pytest.mark.parametrize("memory", [0, 40, 1000])

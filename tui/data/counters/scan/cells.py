@@ -20,8 +20,11 @@ from tui.core.arrays import Floats, Ints
 from tui.data.counters.scan.blocks import Damage, impossible_times
 from tui.data.io.csv_table import WHOLE, Table, is_utf8, plain_number
 
-# Arrow's own allocator reserves 1 GB of address space, which counts against `ulimit -v`, and is no faster here.
+# Arrow's own allocator reserves 1 GB of address space, which counts against `ulimit -v`.
 pa.set_memory_pool(pa.system_memory_pool())
+# glibc keeps freed memory up to twice the largest block that it has freed; see M_MMAP_THRESHOLD in mallopt(3).
+# Without this, each chunk's buffers would go back to the system, and come again page by page.
+np.empty(30 << 20, np.uint8)
 
 NUMBER = pa.float64()
 TEXT = pa.binary()  # decoded later, so that one invalid byte does not fail the block
@@ -33,7 +36,7 @@ MAX_DIGITS_WHEN_ROUNDED = 11
 
 
 def parse_columns(
-    lines: bytearray, table: Table, types: Mapping[int, Any], damage: Damage, mark: str = "."
+    lines: bytes, table: Table, types: Mapping[int, Any], damage: Damage, mark: str = "."
 ) -> dict[int, Any]:
     """The columns at the given places. If any NUMBER or COUNT is not one, all of them come back as TEXT."""
     lenient = {place: TEXT if kind is NUMBER or kind is COUNT else kind for place, kind in types.items()}
@@ -51,10 +54,10 @@ def parse_columns(
     return {}
 
 
-def _read(lines: bytearray, table: Table, types: Mapping[int, Any], mark: str) -> tuple[Any, int]:
+def _read(lines: bytes, table: Table, types: Mapping[int, Any], mark: str) -> tuple[Any, int]:
     """The parsed rows, and how many were left out for their number of cells."""
 
-    def read(content: bytes | bytearray) -> Any:
+    def read(content: bytes) -> Any:
         return pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(content)),
             pyarrow.csv.ReadOptions(
@@ -78,7 +81,7 @@ def _read(lines: bytearray, table: Table, types: Mapping[int, Any], mark: str) -
     return read(even), malformed
 
 
-def _even_rows(lines: bytearray, table: Table, needed: int) -> tuple[bytes, int]:
+def _even_rows(lines: bytes, table: Table, needed: int) -> tuple[bytes, int]:
     """The rows, all as wide as the header, without those that lack a needed cell or have an extra one."""
     separator, width = table.separator.encode(), len(table.header)
     quoted = re.compile(rb'"[^"]*"')

@@ -12,11 +12,12 @@ from tui.data.io.csv_table import Table
 from tui.data.io.files import GZIP_ERRORS, MAX_LINE_BYTES, is_gzipped, unreadable
 
 CUT_SHORT = "is cut short; the rows before the cut are kept"
+_PIECE_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
 class Chunk:
-    lines: bytearray
+    lines: bytes
     share_read: float
     ending: str = ""  # what is wrong with the end of the file
 
@@ -48,7 +49,7 @@ def read_chunks(table: Table, chunk_bytes: int) -> Iterator[Chunk]:
                 file = io.BufferedReader(_LineFeeds(file))
             capacity = min(chunk_bytes, size * (100 if is_gzipped(path) else 1) + 1)
             while True:
-                lines, ending = _next_lines(file, capacity, table.separator.encode())
+                lines, ending = _next_lines(file, capacity, table.separator.encode(), is_plain=file is raw)
                 if lines or ending:
                     yield Chunk(lines, raw.tell() / max(size, 1), ending)
                 if ending or len(lines) < capacity:
@@ -57,36 +58,41 @@ def read_chunks(table: Table, chunk_bytes: int) -> Iterator[Chunk]:
         raise unreadable(path, error) from error
 
 
-def _next_lines(file: io.BufferedIOBase, capacity: int, separator: bytes) -> tuple[bytearray, str]:
-    lines = bytearray(capacity)
-    filled, rest, ending = 0, b"", ""
+def _next_lines(file: io.BufferedIOBase, capacity: int, separator: bytes, is_plain: bool) -> tuple[bytes, str]:
+    lines, ending = (_from_disk(file, capacity), "") if is_plain else _from_stream(file, capacity)
+    last_line = lines.rfind(b"\n") + 1
+    if len(lines) == capacity + MAX_LINE_BYTES:
+        ending = f"has a line longer than {MAX_LINE_BYTES >> 20} MB; the rows before it are kept"
+    if not ending and last_line < len(lines) and _looks_cut(lines, last_line, separator):
+        ending = CUT_SHORT
+    return lines[:last_line] if ending else lines, ending
+
+
+def _from_disk(file: io.BufferedIOBase, capacity: int) -> bytes:
+    """Finds the end of the last line first, so that the text is never copied."""
+    begin = file.tell()
+    file.seek(begin + capacity)
+    size = capacity + len(file.readline(MAX_LINE_BYTES))
+    file.seek(begin)
+    return file.read(size)
+
+
+def _from_stream(file: io.BufferedIOBase, capacity: int) -> tuple[bytes, str]:
+    pieces, missing, ending = [], capacity, ""
     try:
-        with memoryview(lines) as view:
-            # One read at a time, so that the data before a gzip error is kept.
-            while filled < capacity:
-                with view[filled:] as space:
-                    received = file.readinto1(space)
-                if not received:
-                    break
-                filled += received
-        rest = file.readline(MAX_LINE_BYTES)
+        # One read at a time, so that the data before a gzip error is kept.
+        while missing and (piece := file.read1(min(missing, _PIECE_BYTES))):
+            pieces.append(piece)
+            missing -= len(piece)
+        pieces.append(file.readline(MAX_LINE_BYTES))
     except EOFError:
         ending = CUT_SHORT
     except GZIP_ERRORS as error:
         ending = f"is a corrupt gzip ({error}); the rows before the fault are kept, but may be wrong"
-    del lines[filled:]
-    lines += rest
-    if len(rest) == MAX_LINE_BYTES:
-        ending = f"has a line longer than {MAX_LINE_BYTES >> 20} MB; the rows before it are kept"
-    last_line = lines.rfind(b"\n") + 1
-    if not ending and last_line < len(lines) and _looks_cut(lines, last_line, separator):
-        ending = CUT_SHORT
-    if ending:
-        del lines[last_line:]
-    return lines, ending
+    return b"".join(pieces), ending
 
 
-def _looks_cut(lines: bytearray, last_line: int, separator: bytes) -> bool:
+def _looks_cut(lines: bytes, last_line: int, separator: bytes) -> bool:
     """Whether an unterminated last line is incomplete, or an editor only dropped its line break."""
     last = lines[last_line:].strip()
     previous = lines[lines.rfind(b"\n", 0, max(last_line - 1, 0)) + 1 : last_line].strip()

@@ -35,7 +35,7 @@ def scan_csv(source: CounterFile, channels: bool) -> Iterator[RowBlock]:
 
 def first_block(source: CounterFile, chunk_bytes: int) -> RowBlock:
     parser = _Parser(source, channels=False)
-    return parser.parse(next(read_chunks(parser.table, chunk_bytes), Chunk(bytearray(), 1)))
+    return parser.parse(next(read_chunks(parser.table, chunk_bytes), Chunk(b"", 1)))
 
 
 def scan_wide_channels(source: CounterFile) -> Iterator[tuple[Cells, float]]:

@@ -14,11 +14,11 @@ from tui.core.arrays import Floats, Ints
 from tui.core.digits import MARGIN, whole_numbers
 from tui.data.counters.channels import Cells
 
-_PIECE_BYTES = 256 << 10  # its arrays stay in the processor's cache
+_PIECE_BYTES = 1 << 20  # its arrays stay in the processor's cache; with less, threads wait for each other
 _LINE_FEED, _ZERO, _QUOTE = b'\n0"'
 
 
-def plain_cells(lines: bytearray, separator: str, width: int, places: Sequence[int], mark: str) -> Cells | None:
+def plain_cells(lines: bytes, separator: str, width: int, places: Sequence[int], mark: str) -> Cells | None:
     """The columns at `places` of rows of `width` cells. `mark` is the table's decimal mark."""
     column_of = np.full(width, -1)
     column_of[list(places)] = np.arange(len(places))
