@@ -1,4 +1,4 @@
-"""Types of the arrays that hold whole columns."""
+"""The arrays that hold whole columns: their types, and a few operations that NumPy lacks."""
 
 from __future__ import annotations
 
@@ -14,6 +14,14 @@ Mask = NDArray[np.bool_]
 
 T = TypeVar("T", bound=np.generic)
 PIECE = 1 << 16  # rows to work on at a time
+
+
+def mean_of_recorded(values: Floats) -> float:
+    total = float(values.sum())
+    if total != total:
+        values = values[~np.isnan(values)]
+        total = float(values.sum())
+    return total / len(values) if len(values) else float("nan")
 
 
 def narrowed(values: Ints, at_least: type[np.signedinteger[Any]] = np.int8) -> Ints:

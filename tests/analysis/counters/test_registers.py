@@ -7,7 +7,7 @@ from tests.analysis.rules.kernels import MI300X, MI350, counters, selection_of, 
 from tests.data.synthetic import listed
 from tui.analysis.occupancy.recorded import kernel_occupancies
 from tui.analysis.occupancy.report import recorded_occupancy_table
-from tui.analysis.rules import diagnose
+from tui.analysis.rules.diagnosis import diagnose
 from tui.data.gpu.registers import trusted_registers
 from tui.screens.occupancy.rows import OccupancyRows
 

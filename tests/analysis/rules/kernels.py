@@ -8,7 +8,7 @@ import numpy as np
 
 from tui.analysis.counters.engine import Engine
 from tui.analysis.counters.selection import Selection
-from tui.analysis.rules import diagnose
+from tui.analysis.rules.diagnosis import diagnose
 from tui.data.counters.model import GpuSpec, Workload
 from tui.data.dispatches import Dispatches
 from tui.data.gpu.known import ARCHITECTURES, product_named

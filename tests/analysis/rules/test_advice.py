@@ -2,8 +2,8 @@ import pytest
 
 from tests.analysis.rules.kernels import MI300X, counters, selection_of
 from tui.analysis.counters.selection import Selection
-from tui.analysis.rules import diagnose
 from tui.analysis.rules.advice import _ADVICE, KernelTraits, advice
+from tui.analysis.rules.diagnosis import diagnose
 from tui.analysis.rules.figures import Figures
 from tui.core.kernels.language import language_of
 from tui.kinds import discover

@@ -5,7 +5,7 @@ import pytest
 from tests.analysis.rules.kernels import counters, diagnosis_of, selection_of, words
 from tui.analysis.counters.readings import read_metric
 from tui.analysis.memory.path import traffic_of
-from tui.analysis.rules import diagnose
+from tui.analysis.rules.diagnosis import diagnose
 
 
 @pytest.mark.parametrize("ceilings", [None, {"HBMBw": 4200}])

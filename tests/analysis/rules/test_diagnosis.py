@@ -21,8 +21,8 @@ from tests.analysis.rules.kernels import (
 from tui.analysis.counters.engine import Engine
 from tui.analysis.counters.readings import read_metric
 from tui.analysis.counters.selection import Selection
-from tui.analysis.rules import diagnose, problems_only_in
-from tui.analysis.rules.diagnosis import RULES
+from tui.analysis.rules.changes import problems_only_in
+from tui.analysis.rules.diagnosis import RULES, diagnose
 from tui.analysis.rules.signals import LAUNCH_METRICS, SIGNALS
 from tui.data.counters.model import GpuSpec
 from tui.data.recording import ReadOptions

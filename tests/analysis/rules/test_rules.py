@@ -16,7 +16,7 @@ from tests.analysis.rules.kernels import (
     selection_of,
     words,
 )
-from tui.analysis.rules import diagnose
+from tui.analysis.rules.diagnosis import diagnose
 from tui.data.counters.model import GpuSpec
 
 SHORT = {

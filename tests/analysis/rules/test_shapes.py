@@ -7,7 +7,7 @@ import pytest
 from tests.analysis.rules.kernels import counters, selection_of
 from tui.analysis.counters.engine import Engine
 from tui.analysis.counters.selection import Selection
-from tui.analysis.rules import diagnose
+from tui.analysis.rules.diagnosis import diagnose
 from tui.analysis.rules.report import diagnosis_section
 from tui.core.document import PrintOptions
 from tui.core.errors import InputError

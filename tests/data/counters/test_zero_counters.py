@@ -3,7 +3,7 @@ import pytest
 from tests.data.synthetic import V3_NAMES, launch, listed, long_rows, read, warned, write
 from tui.analysis.counters.engine import Engine
 from tui.analysis.counters.selection import Selection
-from tui.analysis.rules import diagnose
+from tui.analysis.rules.diagnosis import diagnose
 
 LARGE = 2**24
 

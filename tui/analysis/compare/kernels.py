@@ -6,17 +6,20 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 
 from tui.analysis.compare.noise import NO_LAUNCHES, Estimate, Launches, Samples, estimate_change, sample_launches
-from tui.analysis.counters.selection import Selection, mean_of_recorded
 from tui.analysis.kernels.stats import KernelStats, rank_kernels
+from tui.core.arrays import mean_of_recorded
 from tui.core.document import Report
 from tui.core.drawing.changes import change_pct
 from tui.core.kernels.labels import without_build_hash
 from tui.core.kernels.runtime import is_runtime_kernel
+
+if TYPE_CHECKING:
+    from tui.analysis.counters.selection import Selection
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,8 @@ from tui.analysis.counters.engine import CLOCKS, Bound
 from tui.analysis.counters.metric import Block, Metric, Reading
 from tui.analysis.counters.readings import bind_metric, by_kernel, input_means, value_of
 from tui.analysis.counters.selection import Selection
-from tui.analysis.rules import diagnose, problems_only_in
+from tui.analysis.rules.changes import problems_only_in
+from tui.analysis.rules.diagnosis import diagnose
 from tui.core.drawing.changes import Judgement
 from tui.core.kernels.runtime import is_runtime_kernel
 

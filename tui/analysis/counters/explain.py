@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from tui.analysis.counters.formula import Input, Quantity, render, walk
 from tui.analysis.counters.metric import Metric, Reading
 from tui.analysis.counters.readings import apply, bind_metric, by_dispatch, floored, input_means, read_metric
-from tui.analysis.counters.selection import Selection, mean_of_recorded
-from tui.core.arrays import Floats
+from tui.analysis.counters.selection import Selection
+from tui.core.arrays import Floats, mean_of_recorded
 
 
 @dataclass(frozen=True)

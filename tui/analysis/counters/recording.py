@@ -26,7 +26,7 @@ from tui.data.dispatches import Dispatches
 from tui.data.gpu.registers import Registers
 
 if TYPE_CHECKING:
-    from tui.analysis.rules import Diagnosis
+    from tui.analysis.rules.diagnosis import Diagnosis
 
 
 class CountersAnalysis(Analysis[Workload]):
@@ -60,7 +60,7 @@ class CountersAnalysis(Analysis[Workload]):
     @cached_property
     def diagnosis(self) -> Diagnosis:
         """Of all dispatches."""
-        from tui.analysis.rules import diagnose
+        from tui.analysis.rules.diagnosis import diagnose
 
         return diagnose(self._everything())
 

@@ -92,11 +92,3 @@ class Selection:
         if not self._channel_sums:
             self._channel_sums.append(self.engine.channel_table.add_up(self.rows))
         return self._channel_sums[0]
-
-
-def mean_of_recorded(values: Floats) -> float:
-    total = float(values.sum())
-    if total != total:
-        values = values[~np.isnan(values)]
-        total = float(values.sum())
-    return total / len(values) if len(values) else float("nan")

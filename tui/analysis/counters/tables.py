@@ -19,7 +19,7 @@ from tui.core.arrays import Floats, Ints
 from tui.core.tables.table import Column, Table, TableSpec
 
 if TYPE_CHECKING:
-    from tui.analysis.rules import Diagnosis
+    from tui.analysis.rules.diagnosis import Diagnosis
 
 _SELECTED = Column[Any]("selected", "Selected", "flag", about="Whether --kernel picks it", need=0)
 _VERDICT = Column[Any]("verdict", "Verdict", "text", need=65)

@@ -22,8 +22,8 @@ from tui.analysis.occupancy.recorded import KernelOccupancy, kernel_occupancies
 from tui.analysis.operators.origin import work_facts
 from tui.analysis.recording import AnyAnalysis
 from tui.analysis.roofline.points import whole_points
-from tui.analysis.rules import Gauge, diagnose
 from tui.analysis.rules.advice import KernelTraits
+from tui.analysis.rules.diagnosis import Gauge, diagnose
 from tui.analysis.rules.grid import grid_finding, grid_of
 from tui.analysis.rules.traits import traits_of
 from tui.analysis.shapes.kernel_rates import kernel_rates

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui.analysis.counters.selection import Selection
 from tui.core.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from tui.analysis.counters.selection import Selection
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tui.analysis.rules import Diagnosis
+from tui.analysis.rules.diagnosis import Diagnosis
 from tui.core.document import PrintOptions, Section
 from tui.core.finding import FINDINGS
 from tui.core.tables.printing import findings_section, kernel_labels

@@ -20,7 +20,7 @@ from tui.analysis.occupancy.recorded import kernel_occupancies
 from tui.analysis.recording import AnyAnalysis
 from tui.analysis.roofline.points import Point, kernel_points
 from tui.analysis.roofline.roofs import Ceiling, Roof
-from tui.analysis.rules import diagnose
+from tui.analysis.rules.diagnosis import diagnose
 from tui.analysis.series.run import Figure, KernelRun, Run
 from tui.analysis.shapes.kernel_rates import kernel_rates
 from tui.analysis.shapes.shape import Rates

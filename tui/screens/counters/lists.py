@@ -19,7 +19,7 @@ from tui.analysis.counters.selection import Selection
 from tui.analysis.counters.tables import dispatches_table
 from tui.analysis.kernels.stats import KernelStats, rank_kernels
 from tui.analysis.kernels.tables import kernel_table
-from tui.analysis.rules import diagnose
+from tui.analysis.rules.diagnosis import diagnose
 from tui.core.arrays import Ints
 from tui.core.drawing.changes import change_cell
 from tui.core.drawing.lines import Line

@@ -13,7 +13,7 @@ from tui.analysis.joined.parts import Part
 from tui.analysis.joined.profile import KernelProfile
 from tui.analysis.joined.report import share_of
 from tui.analysis.kernels.shapes import LaunchShape
-from tui.analysis.rules import Gauge
+from tui.analysis.rules.diagnosis import Gauge
 from tui.analysis.rules.thresholds import BOUND_PCT
 from tui.core.drawing.glyphs import level_glyph, strip_levels
 from tui.core.drawing.lines import Line

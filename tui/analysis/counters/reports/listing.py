@@ -15,7 +15,7 @@ from tui.analysis.counters.metric import Metric
 from tui.analysis.counters.readings import read_metric, unit_of
 from tui.analysis.counters.reports.report import CountersReport
 from tui.analysis.counters.tables import dispatches_table, kernels_table
-from tui.analysis.rules import diagnose
+from tui.analysis.rules.diagnosis import diagnose
 from tui.core.document import PrintOptions, Record, Section
 from tui.core.errors import InputError
 from tui.core.tables.arrangement import arranged_rows, sorted_by_name, split_direction

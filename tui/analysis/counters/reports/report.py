@@ -38,7 +38,7 @@ from tui.core.wording import counted
 
 if TYPE_CHECKING:
     from tui.analysis.compare.what_changed import KernelPair
-    from tui.analysis.rules import Diagnosis
+    from tui.analysis.rules.diagnosis import Diagnosis
 
 _MAX_METRIC_COLUMNS = 6
 
@@ -211,7 +211,7 @@ class CountersReport:
     def _diagnosis(self) -> Diagnosis | None:
         if not self._has(FINDINGS_BLOCK.id):
             return None
-        from tui.analysis.rules import diagnose
+        from tui.analysis.rules.diagnosis import diagnose
 
         return diagnose(self.selection)
 
