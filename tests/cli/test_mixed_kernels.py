@@ -7,8 +7,8 @@ import pytest
 from tests.analysis.counters.workloads import engine_of
 from tests.cli.test_compare import analyze, run_of  # noqa: F401
 from tests.data.synthetic import MI300X, launch, write
-from tui.analysis.compare.report import noise_notes
 from tui.analysis.compare.what_changed import WhatChanged
+from tui.analysis.compare.what_changed_report import noise_notes
 from tui.analysis.counters.selection import Selection
 
 

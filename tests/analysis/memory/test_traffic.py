@@ -5,7 +5,7 @@ import pytest
 from tests.analysis.roofline.roofed import selection_of, work
 from tui.analysis.counters.readings import read_metric
 from tui.analysis.memory.path import traffic_of
-from tui.analysis.roofline.points import kernel_points
+from tui.analysis.roofline.from_counters import kernel_points
 
 MIB = 2**20
 

@@ -9,16 +9,18 @@ from tui.analysis.counters.architecture import known_architectures
 from tui.analysis.counters.engine import Engine
 from tui.analysis.counters.readings import value_of
 from tui.analysis.counters.selection import Selection
-from tui.analysis.roofline.points import dispatch_points, kernel_points, rate_change_pct, whole_points
-from tui.analysis.roofline.roofs import ceilings_of
-from tui.analysis.roofline.scene import (
-    RoofChoice,
-    Scene,
+from tui.analysis.roofline.from_counters import (
+    dispatch_points,
     dispatch_subjects,
+    kernel_points,
     kernel_subjects,
     paired_origins,
     single_origin,
+    whole_points,
 )
+from tui.analysis.roofline.points import rate_change_pct
+from tui.analysis.roofline.roofs import ceilings_of
+from tui.analysis.roofline.scene import RoofChoice, Scene
 from tui.data.recording import ReadOptions
 from tui.kinds import discover
 

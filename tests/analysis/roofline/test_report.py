@@ -8,10 +8,11 @@ import pytest
 
 from tests.analysis.roofline.roofed import selection_of, work
 from tui.analysis.roofline import report as roofline
+from tui.analysis.roofline.from_counters import kernel_subjects, paired_origins
 from tui.analysis.roofline.legend import SELECTED
 from tui.analysis.roofline.log_axes import Axes, Stroke
 from tui.analysis.roofline.plot import draw_roofline
-from tui.analysis.roofline.scene import RoofChoice, Scene, kernel_subjects, paired_origins
+from tui.analysis.roofline.scene import RoofChoice, Scene
 from tui.core.document import PrintOptions
 from tui.core.drawing.canvas import picture
 from tui.core.units import rate_text, whole_percent

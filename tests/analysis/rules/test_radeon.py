@@ -6,7 +6,7 @@ from tui.analysis.counters.engine import Engine
 from tui.analysis.counters.readings import read_metric
 from tui.analysis.counters.selection import Selection
 from tui.analysis.memory.chart import draw, labels_of
-from tui.analysis.roofline.points import kernel_points
+from tui.analysis.roofline.from_counters import kernel_points
 from tui.analysis.rules.diagnosis import diagnose
 from tui.collect.profile.radeon import counter_passes
 from tui.data.gpu.known import RADEON_ARCHS

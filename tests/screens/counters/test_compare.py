@@ -5,7 +5,7 @@ from tests.cli.test_gate import trace
 from tests.cli.test_mixed_kernels import gemm_run
 from tests.cli.test_ranks import job
 from tests.screens.driver import exploring
-from tui.analysis.compare.report import scope_note
+from tui.analysis.compare.what_changed_report import scope_note
 from tui.kinds import discover
 
 

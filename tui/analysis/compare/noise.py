@@ -16,6 +16,8 @@ from tui.core.units import signed_percent
 # Clocks and caches warm up differently from run to run, and a launch's own overhead varies by about a microsecond.
 TIME_NOISE = 0.05
 TIME_NOISE_NS = 1000
+# A kernel that runs once can be hit by a one-off delay. It counts if it moves the whole run by this much.
+MIN_SHARE_OF_RUN = 0.01
 MAX_SAMPLED = 1024  # launches of one kernel
 
 _TRIMMED = 0.2  # of the launches, at each end

@@ -12,7 +12,7 @@ from typing import Literal
 
 from tui.analysis.compare.kernels import KernelChange, KernelTime, whole_change
 from tui.analysis.compare.metrics import read_compared
-from tui.analysis.compare.noise import TIME_NOISE_NS, time_changed
+from tui.analysis.compare.noise import MIN_SHARE_OF_RUN, TIME_NOISE_NS, time_changed
 from tui.analysis.compare.regression import total_times
 from tui.analysis.counters.engine import CLOCKS, Bound
 from tui.analysis.counters.metric import Block, Metric, Reading
@@ -25,8 +25,6 @@ from tui.core.kernels.runtime import is_runtime_kernel
 
 # Time and cycles are measured in different runs. A real change shows in both, to at least this extent.
 MIN_CYCLE_AGREEMENT = 1 / 3
-# A kernel that runs once can be hit by a one-off delay. It counts if it moves the whole run by this much.
-MIN_SHARE_OF_RUN = 0.01
 # Counters come from separate runs of the program, and those that depend on timing vary by about 10%.
 COUNTER_NOISE = 0.15
 # A share must move this many points: a stall that doubles from 0.1% costs nothing.

@@ -21,7 +21,7 @@ from tui.analysis.joined.resources import KernelResources, kernel_resources
 from tui.analysis.occupancy.recorded import KernelOccupancy, kernel_occupancies
 from tui.analysis.operators.origin import work_facts
 from tui.analysis.recording import AnyAnalysis
-from tui.analysis.roofline.points import whole_points
+from tui.analysis.roofline.from_counters import whole_points
 from tui.analysis.rules.advice import KernelTraits
 from tui.analysis.rules.diagnosis import Gauge, diagnose
 from tui.analysis.rules.grid import grid_finding, grid_of

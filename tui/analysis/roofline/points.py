@@ -1,26 +1,16 @@
-"""Places kernels or dispatches under the ceilings of their GPU.
-
-`kernel_points(selection).point(kernel)` answers for one kernel; the columns of `Points` answer for all at once.
-"""
+"""Points under the ceilings of a GPU, whether they come from counters or from shapes."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from tui.analysis.counters.engine import Bound, Engine
-from tui.analysis.counters.metric import NOT_ON_THIS_GPU
-from tui.analysis.counters.readings import apply, by_dispatch, by_kernel, input_means
-from tui.analysis.counters.selection import Selection
-from tui.analysis.roofline.roofs import Ceiling, Roof, ceilings_of
+from tui.analysis.roofline.roofs import Ceiling, Roof
 from tui.core.arrays import Floats, Ints
 from tui.core.drawing.changes import change_pct
 
-# Every kernel computes addresses in integers, so they are its data type only if they far exceed its other work.
-INTEGER_DOMINANCE = 10
 # Counters and times come from different runs, and pure reads beat the copy that measures a roof by a few percent.
 ABOVE_ROOF_PCT = 110
 _IMPLAUSIBLE_PCT = 1000
@@ -129,83 +119,3 @@ class Points:
             self.ceilings[limit] if limit >= 0 else None,
             self.reasons[reason] if reason >= 0 else None,
         )
-
-
-def kernel_points(selection: Selection) -> Points:
-    """Indexed like `kernel_symbols`, each kernel over its selected dispatches."""
-    return _points(selection, by_kernel)
-
-
-def dispatch_points(selection: Selection) -> Points:
-    """Indexed like `selection.rows`."""
-    return _points(selection, by_dispatch)
-
-
-def whole_points(selection: Selection) -> Points:
-    """One point, for all of the selected dispatches together."""
-    return _points(selection, _as_a_whole)
-
-
-def _as_a_whole(selection: Selection, bound: Bound) -> Floats:
-    if bound.unavailable:
-        return np.full(1, np.nan)
-    return np.full(1, apply(selection, bound.tree, input_means(selection, bound)[0]))
-
-
-def _points(selection: Selection, evaluate: Callable[[Selection, Bound], Floats]) -> Points:
-    engine = selection.engine
-    ceilings = ceilings_of(engine)
-    timed = evaluate(selection, engine.bind("launch.duration_ns")) > 0
-    rates = np.full((len(ceilings), len(timed)), np.nan)
-    for row, ceiling in enumerate(ceilings):
-        if ceiling.roof.work:
-            rates[row] = evaluate(selection, engine.bind(f"({ceiling.roof.work}) / duration"))
-    rates[~(np.isfinite(rates) & (rates >= 0))] = np.nan
-
-    memory = np.array([ceiling.roof.kind == "memory" for ceiling in ceilings], dtype=bool)
-    integer = np.array([ceiling.roof.integer for ceiling in ceilings], dtype=bool)
-    floating = ~memory & ~integer
-    uncounted = _why_arithmetic_is_unknown(engine)
-    counted = np.isfinite(rates[floating]).any(axis=0) & (uncounted is None)
-    flops, integer_ops = np.nansum(rates[floating], axis=0), np.nansum(rates[integer], axis=0)
-    is_integer = integer_ops > INTEGER_DOMINANCE * flops
-    rate = np.where(counted, np.where(is_integer, integer_ops, flops), np.nan)
-    candidates = np.where(is_integer, integer[:, None], floating[:, None]) & counted
-    data_type = _largest(np.where(candidates, rates, np.nan))
-
-    peaks = np.array([ceiling.value or np.nan for ceiling in ceilings]).reshape(-1, 1)
-    own_type = np.arange(len(ceilings))[:, None] == data_type
-    pct = 100 * np.where(memory[:, None] | own_type, rates, np.nan) / peaks
-    limit = _largest(pct)
-    pct_of_limit = np.where(limit >= 0, np.fmax.reduce(pct, axis=0, initial=0), np.nan)
-
-    everywhere = np.ones(len(timed), dtype=bool)
-    obstacles = {
-        uncounted or "": everywhere & bool(uncounted),
-        "no duration was recorded": ~timed,
-        "its arithmetic counters were not collected": ~counted,
-        "no arithmetic was counted": ~(rate > 0),
-        _why_traffic_is_unknown(engine): ~np.isfinite(rates[memory]).any(axis=0),
-        "no memory traffic was counted": ~(rates[memory] > 0).any(axis=0),
-    }
-    reason = np.select(list(obstacles.values()), list(range(len(obstacles))), -1)
-    bandwidth = {c.name: rates[row] for row, c in enumerate(ceilings) if memory[row] and c.roof.work}
-    return Points(ceilings, data_type, rate, bandwidth, pct, limit, pct_of_limit, reason, tuple(obstacles))
-
-
-def _largest(rows: Floats) -> Ints:
-    """For each column, the row of its largest positive value, or -1."""
-    after_none: Ints = np.vstack([np.zeros(rows.shape[1]), np.nan_to_num(rows)]).argmax(axis=0)
-    return after_none - 1
-
-
-def _why_arithmetic_is_unknown(engine: Engine) -> str | None:
-    if engine.architecture.family is None:
-        return f"there is no performance model for {engine.workload.gpu.arch}"
-    reason = engine.bind("flops").unavailable
-    return "this GPU has no FLOP counters" if reason == NOT_ON_THIS_GPU else reason
-
-
-def _why_traffic_is_unknown(engine: Engine) -> str:
-    reason = engine.bind("hbm_bytes").unavailable if engine.architecture.family else None
-    return f"memory traffic {reason or 'not collected'}"

@@ -11,18 +11,11 @@ import numpy as np
 
 from tui.analysis.counters.selection import Selection
 from tui.analysis.roofline.figure import scene_plot
+from tui.analysis.roofline.from_counters import dispatch_subjects, kernel_subjects, paired_origins, single_origin
 from tui.analysis.roofline.legend import ORIGIN, OTHER_LEVEL, height_of, shown_roofs
 from tui.analysis.roofline.points import Point, rate_change_pct
 from tui.analysis.roofline.roofs import Ceiling
-from tui.analysis.roofline.scene import (
-    Origins,
-    Scene,
-    Subjects,
-    dispatch_subjects,
-    kernel_subjects,
-    paired_origins,
-    single_origin,
-)
+from tui.analysis.roofline.scene import Origins, Scene, Subjects
 from tui.core.document import PrintOptions, Record, Section
 from tui.core.drawing.canvas import picture
 from tui.core.drawing.figure import Plot

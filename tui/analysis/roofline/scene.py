@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from tui.analysis.compare.kernels import pair_kernels
-from tui.analysis.counters.selection import Selection
-from tui.analysis.counters.tables import overall_ranks
-from tui.analysis.kernels.stats import rank_kernels
-from tui.analysis.roofline.points import Point, Points, dispatch_points, kernel_points, whole_points
+from tui.analysis.roofline.points import Point, Points
 from tui.analysis.roofline.roofs import Ceiling
 from tui.core.arrays import Floats, Ints, Mask
 
@@ -63,36 +58,6 @@ class Origins:
         items, firsts = np.unique(np.concatenate([other.items, self.items]), return_index=True)
         sources = np.concatenate([other.sources, self.sources + len(other.points)])[firsts]
         return Origins(items, sources, other.points.followed_by(self.points))
-
-
-def kernel_subjects(selection: Selection) -> Subjects:
-    """Numbered as in the list of all kernels, whichever of them are selected."""
-    stats = rank_kernels(selection)
-    rank = overall_ranks(selection)
-    points = kernel_points(selection).take(stats.kernel)
-    return Subjects(False, stats.kernel, rank[stats.kernel], stats.kernel, stats.sum_ns, points)
-
-
-def dispatch_subjects(selection: Selection) -> Subjects:
-    rows, dispatches = selection.rows, selection.workload.dispatches
-    columns = dispatches.id[rows], dispatches.kernel[rows], dispatches.duration_ns[rows]
-    return Subjects(True, rows, *columns, dispatch_points(selection))
-
-
-def paired_origins(
-    subjects: Subjects, current: Selection, baseline: Selection, chosen: Mapping[str, str] | None = None
-) -> Origins:
-    """The origin of a kernel, and of each of its dispatches, is its partner's point in the baseline."""
-    pairs = pair_kernels(current.engine.kernel_names, baseline.engine.kernel_names, chosen)
-    partner = np.full(len(current.engine.kernel_names), -1)
-    partner[list(pairs)] = list(pairs.values())
-    partners = partner[subjects.kernel]
-    items = np.flatnonzero(np.isin(partners, baseline.workload.dispatches.kernel[baseline.rows]))
-    return Origins(items, partners[items], kernel_points(baseline))
-
-
-def single_origin(item: int, baseline: Selection) -> Origins:
-    return Origins(np.array([item]), np.array([0]), whole_points(baseline))
 
 
 @dataclass(frozen=True, eq=False)

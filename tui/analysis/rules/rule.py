@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from tui.analysis.rules.figures import Figures, KernelFigures
 from tui.core.arrays import Floats, Mask
 from tui.core.finding import Evidence, Severity
+
+if TYPE_CHECKING:
+    from tui.analysis.rules.figures import Figures, KernelFigures
 
 
 class RuleResult(NamedTuple):

@@ -18,7 +18,8 @@ from tui.analysis.kernels.shapes import LaunchShape, launch_shapes
 from tui.analysis.occupancy.calculator import HARDWARE, Resources, occupancy
 from tui.analysis.occupancy.recorded import kernel_occupancies
 from tui.analysis.recording import AnyAnalysis
-from tui.analysis.roofline.points import Point, kernel_points
+from tui.analysis.roofline.from_counters import kernel_points
+from tui.analysis.roofline.points import Point
 from tui.analysis.roofline.roofs import Ceiling, Roof
 from tui.analysis.rules.diagnosis import diagnose
 from tui.analysis.series.run import Figure, KernelRun, Run

@@ -10,8 +10,8 @@ from itertools import takewhile
 import numpy as np
 
 from tui.analysis.compare.kernels import KernelChange
-from tui.analysis.compare.noise import Estimate
-from tui.analysis.compare.what_changed import COUNTER_NOISE, MIN_CYCLE_AGREEMENT, MIN_POINTS, MIN_SHARE_OF_RUN
+from tui.analysis.compare.noise import MIN_SHARE_OF_RUN, Estimate
+from tui.analysis.compare.what_changed import COUNTER_NOISE, MIN_CYCLE_AGREEMENT, MIN_POINTS
 from tui.analysis.series.follow import follow
 from tui.analysis.series.run import Figure, KernelRun, Run
 from tui.core.drawing.changes import change_pct

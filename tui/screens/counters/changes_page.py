@@ -6,8 +6,9 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 
 from tui.analysis.compare.kernels import KernelChange
-from tui.analysis.compare.report import kernel_change_text, name_of, noise_notes, problem_notes, scope_note
+from tui.analysis.compare.report import kernel_change_text, name_of
 from tui.analysis.compare.what_changed import KernelPair, changed_kernels, what_changed
+from tui.analysis.compare.what_changed_report import noise_notes, problem_notes, scope_note
 from tui.analysis.counters.filters import CHANGES_BLOCK
 from tui.analysis.counters.mixed_kernels import kernel_count
 from tui.analysis.counters.reports.report import CountersReport

@@ -11,7 +11,8 @@ import numpy as np
 from tui.analysis.counters.filters import FINDINGS_BLOCK
 from tui.analysis.counters.formula import Input
 from tui.analysis.counters.selection import Selection
-from tui.analysis.roofline.points import Point, whole_points
+from tui.analysis.roofline.from_counters import whole_points
+from tui.analysis.roofline.points import Point
 from tui.analysis.rules.changes import problems_only_in
 from tui.analysis.rules.diagnosis import Diagnosis, Gauge, diagnose
 from tui.core.drawing.lines import Line, fit, flow, labelled, meter, spread, wrap

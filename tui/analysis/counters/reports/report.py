@@ -128,8 +128,8 @@ class CountersReport:
         if self._has(OPERATORS_BLOCK.id):
             record |= {table.name: table.records() for table in self._operator_tables()}
         if self._has(ROOFLINE_BLOCK_ID):
+            from tui.analysis.roofline.from_counters import kernel_subjects
             from tui.analysis.roofline.report import roofline_record
-            from tui.analysis.roofline.scene import kernel_subjects
 
             record["roofline"] = roofline_record(kernel_subjects(selection), selection)
         if self.baseline:
@@ -173,8 +173,9 @@ class CountersReport:
         selection, whole = self.selection, self.chosen_blocks is None
         sections = [self._kernels_section(options), *(self._dispatch_sections(options) if self.list_dispatches else ())]
         if baseline := self.baseline:
-            from tui.analysis.compare.report import kernel_change_section, what_changed_sections
+            from tui.analysis.compare.report import kernel_change_section
             from tui.analysis.compare.what_changed import changed_kernels
+            from tui.analysis.compare.what_changed_report import what_changed_sections
 
             real = changed_kernels(self.kernel_changes, selection, baseline)
             notes = [_describe(baseline), *baseline.engine.warnings]

@@ -13,19 +13,11 @@ import numpy as np
 from tui.analysis.counters.engine import Engine
 from tui.analysis.counters.metric import Block
 from tui.analysis.counters.selection import Selection
+from tui.analysis.roofline.from_counters import dispatch_subjects, kernel_subjects, paired_origins, single_origin
 from tui.analysis.roofline.legend import height_of, shown_roofs
 from tui.analysis.roofline.report import points_table, roofline_record, scene_sections
 from tui.analysis.roofline.roofs import Ceiling
-from tui.analysis.roofline.scene import (
-    Origins,
-    RoofChoice,
-    Scene,
-    Subjects,
-    dispatch_subjects,
-    kernel_subjects,
-    paired_origins,
-    single_origin,
-)
+from tui.analysis.roofline.scene import Origins, RoofChoice, Scene, Subjects
 from tui.core.arrays import Ints
 from tui.core.document import PrintOptions, Record, Report, Section
 from tui.core.drawing.lines import cut
