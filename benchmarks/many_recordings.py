@@ -24,7 +24,7 @@ from tests.analysis.timeline.torch_runs import rank_run  # noqa: E402
 
 
 def measure(source, folder, **variables):
-    """With an empty cache. Memory is the largest sum over the process and its workers, sampled every 0.5 s."""
+    """With an empty cache. Memory is the largest sum over the process and its workers, sampled every 0.1 s."""
     with tempfile.TemporaryDirectory() as cache:
         began, load, peak, ended = time.perf_counter(), os.getloadavg()[0], [0, 0], threading.Event()
         process = psutil.Popen(
@@ -36,7 +36,7 @@ def measure(source, folder, **variables):
         )
 
         def sample():
-            while not ended.wait(0.5):
+            while not ended.wait(0.1):
                 with suppress(psutil.Error):
                     sizes = [one.memory_info().rss for one in (process, *process.children())]
                     peak[:] = max(peak[0], sum(sizes)), max(peak[1], sizes[0])
