@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -28,6 +28,37 @@ def narrowed(values: Ints, at_least: type[np.signedinteger[Any]] = np.int8) -> I
     """In the narrowest signed type that holds them. Arithmetic on the result can overflow."""
     largest = max(-int(values.min(initial=0)), int(values.max(initial=0)))
     return values.astype(np.promote_types(np.min_scalar_type(-largest - 1), at_least))
+
+
+def positions(kept: Mask) -> Ints:
+    """`np.flatnonzero` in 32 bits, for an index that is kept. Search it with `places_in`."""
+    return np.flatnonzero(kept).astype(np.int32)
+
+
+def places_in(ordered: Ints, values: ArrayLike, side: Literal["left", "right"] = "left") -> Ints:
+    """`np.searchsorted`, which would copy all of a narrow array to compare it with wide values. They must fit in it."""
+    return np.searchsorted(ordered, np.asarray(values, ordered.dtype), side)
+
+
+def order_by_group(groups: NDArray[np.integer], at_least: int = 0) -> tuple[Ints, Ints]:
+    """Positions in 32 bits, ascending within each group, and the size of each group. Groups are numbered from 0."""
+    sizes = np.bincount(groups, minlength=at_least)
+    order: NDArray[Any] = np.empty(len(groups), np.int32)
+    free, narrow = np.cumsum(sizes) - sizes, np.min_scalar_type(len(sizes))  # narrow numbers get a radix sort
+    for at in range(0, len(groups), PIECE):
+        piece = groups[at : at + PIECE].astype(narrow)
+        piece = piece[own := np.argsort(piece, kind="stable")]
+        heads = np.flatnonzero(np.append(True, piece[1:] != piece[:-1]))
+        lengths = np.diff(heads, append=len(piece))
+        order[np.repeat(free[piece[heads]] - heads, lengths) + np.arange(len(piece))] = own + at
+        free[piece[heads]] += lengths
+    return order, sizes
+
+
+def members_of(groups: NDArray[np.integer], at_least: int = 0) -> list[Ints]:
+    """The positions in each group."""
+    order, sizes = order_by_group(groups, at_least)
+    return np.split(order, np.cumsum(sizes))[:-1]
 
 
 def numbered(values: Ints) -> tuple[Ints, Ints]:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tui.core.arrays import Floats, Ints
+from tui.core.arrays import Floats, Ints, order_by_group, positions
 from tui.core.drawing.changes import Judgement, change_pct
 from tui.core.units import signed_percent
 
@@ -64,13 +64,12 @@ class Samples:
 
 def sample_launches(kernel: Ints, duration_ns: Floats, sizes: Callable[[Ints], Sequence[Floats]]) -> Samples:
     """`sizes` gives the grid and workgroup sizes of the launches at some positions."""
-    timed = np.flatnonzero(duration_ns > 0)
-    totals = np.bincount(kernel[timed])
-    order = timed[np.argsort(kernel[timed].astype(np.min_scalar_type(len(totals))), kind="stable")]
+    timed = positions(duration_ns > 0)
+    order, totals = order_by_group(kernel[timed])
     kept, starts = np.repeat(totals <= MAX_SAMPLED, totals), np.cumsum(totals) - totals
     for many in np.flatnonzero(totals > MAX_SAMPLED):
         kept[starts[many] + (_SPREAD * totals[many]).astype(np.int64)] = True
-    rows = order[kept]
+    rows = timed[order[kept]]
     grid, workgroup = (np.nan_to_num(size).astype(np.float64) for size in sizes(rows))
     return Samples(duration_ns[rows], grid * 2048 + workgroup, np.cumsum(np.bincount(kernel[rows])), totals)
 

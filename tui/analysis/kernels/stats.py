@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from tui.core.arrays import Floats, Ints
+from tui.core.arrays import Floats, Ints, order_by_group
 
 if TYPE_CHECKING:
     from tui.analysis.counters.selection import Selection
@@ -35,8 +35,9 @@ def rank_kernels(selection: Selection) -> KernelStats:
 
 
 def rank_by_time(kernel: NDArray[np.integer], duration_ns: Floats) -> KernelStats:
-    counts = np.bincount(kernel)
-    durations = duration_ns[np.argsort(kernel.astype(np.min_scalar_type(len(counts))), kind="stable")]  # by radix
+    order, counts = order_by_group(kernel)
+    durations = duration_ns[order]
+    del order
     kernels = np.flatnonzero(counts)
     counts = counts[kernels]
     starts = np.cumsum(counts) - counts

@@ -16,7 +16,7 @@ from tui.analysis.operators.graphs.grafting import with_replays
 from tui.analysis.operators.graphs.matching import match_replays
 from tui.analysis.timeline.index import TimelineIndex
 from tui.analysis.timeline.scope import Scope
-from tui.core.arrays import PIECE, Ints, narrowed, numbered
+from tui.core.arrays import PIECE, Ints, in_pieces, narrowed, numbered, places_in
 from tui.data.timeline.attributes import Attributes, Inputs
 from tui.data.timeline.model import NONE, EventKind, Events, Role
 
@@ -73,8 +73,14 @@ class Attribution:
 
     def rows_of(self, events: Ints) -> Ints:
         """Each event's row, or NONE if it is not timed GPU work."""
-        rows = np.searchsorted(self.work, events)
-        return np.where(np.append(self.work, NONE)[rows] == events, rows, NONE)
+        if not len(self.work):
+            return np.full(len(events), NONE)
+
+        def find(some: Ints) -> Ints:
+            rows = np.minimum(places_in(self.work, some), len(self.work) - 1)
+            return np.where(self.work[rows] == some, rows, NONE).astype(self.work.dtype)
+
+        return in_pieces(find, events)
 
     def text(self, name: int) -> str:
         return "" if name == NONE else self.names[name]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tui.analysis.operators.categories import is_optimizer_step
 from tui.analysis.operators.python_lines import Author, author_of
-from tui.core.arrays import Ints, Mask, narrowed
+from tui.core.arrays import Ints, Mask, narrowed, positions
 from tui.data.timeline.model import NONE, Role, Timeline, renumbering
 
 PYTORCH = "PyTorch trace"
@@ -74,7 +74,7 @@ def find_callers(timeline: Timeline, launches: Ints) -> tuple[Callers, Calls, Mo
     owner = np.where(operator[at] == NONE, at, operator[at])
     is_call = is_operator.copy()
     is_call[owner] = True
-    rows = np.flatnonzero(is_call)
+    rows = positions(is_call)
     call_of: NDArray[Any] = renumbering(rows, len(role))
 
     author = stack.named(role == Role.PYTHON, author_of)
@@ -90,14 +90,18 @@ def find_callers(timeline: Timeline, launches: Ints) -> tuple[Callers, Calls, Mo
         backward=backward[rows],
         line=names[user[rows]],
     )
+    call, line = call_of[owner], names[user[at]]
+    library_line = names[np.where(library[at] > user[at], library[at], NONE)]
+    del operator, owner, rows, call_of, user, library  # each is as long as the timeline
+
     module = _nearest(is_module, stack.origin)
     modules, node = _module_tree(stack, is_module, module, backward)
     callers = Callers(
-        call=call_of[owner],
+        call=call,
         module=node[module[at]],
         inside_module=(module[at] != NONE) & (_nearest(is_module, parent)[at] == module[at]),
-        line=names[user[at]],
-        library_line=names[np.where(library[at] > user[at], library[at], NONE)],
+        line=line,
+        library_line=library_line,
         backward=backward[at],
         in_optimizer=_nearest(stack.named(role != Role.CALL, is_optimizer_step) > 0, parent)[at] != NONE,
     )
@@ -115,7 +119,7 @@ class _Stacks:
         while len(found := np.unique(found[~kept[found]])):
             kept[found] = True
             found = np.append(parent[found], origin[found])
-        self.event = narrowed(np.flatnonzero(kept[:-1]), np.int32)
+        self.event = positions(kept[:-1])
         row: NDArray[Any] = renumbering(self.event, len(events))
         self.launches, self.parent, self.origin = row[launches], row[parent[self.event]], row[origin[self.event]]
         self.role = events.role[self.event]
@@ -152,7 +156,7 @@ def _nearest(wanted: Mask | Ints, parent: Ints) -> Ints:
     """For each row, itself or its nearest ancestor that is wanted, or NONE. An extra last item maps NONE to NONE."""
     found: NDArray[Any] = np.append(np.where(wanted, np.arange(len(parent), dtype=np.int32), parent), np.int32(NONE))
     done = np.append(wanted != 0, True)
-    searching = np.flatnonzero(~done[found])
+    searching = positions(~done[found])
     while len(searching):
         found[searching] = found[found[searching]]
         searching = searching[~done[found[searching]]]
@@ -165,8 +169,8 @@ def _module_tree(stack: _Stacks, is_module: Mask, module: Ints, backward: Mask) 
     outer = module[stack.origin]
     # Activation checkpointing runs a module again in the backward pass. It belongs where it first ran.
     first = np.full(int(stack.name.max(initial=0)) + 1, NONE)
-    names, positions = np.unique(stack.name[rows], return_index=True)
-    first[names] = rows[positions]
+    names, places = np.unique(stack.name[rows], return_index=True)
+    first[names] = rows[places]
     outermost = _nearest(is_module, stack.parent)[stack.parent[rows]] == NONE
     again = rows[backward[rows] & outermost]
     outer[again] = outer[first[stack.name[again]]]

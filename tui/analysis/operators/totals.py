@@ -13,7 +13,7 @@ import numpy as np
 from tui.analysis.operators.attribution import Attribution, attribution_of, rows_in
 from tui.analysis.operators.categories import CATEGORY_NAMES, is_rccl
 from tui.analysis.timeline.scope import Scope
-from tui.core.arrays import Ints, Mask, narrowed, numbered
+from tui.core.arrays import Ints, Mask, members_of, narrowed, numbered
 from tui.data.timeline.model import NONE
 
 K = TypeVar("K", bound=Hashable)
@@ -45,7 +45,9 @@ class Owned:
     @cached_property
     def count(self) -> int:
         """Of calls."""
-        return len(numbered(self.attribution.by.call[self.rows] + 1)[0])
+        seen = np.zeros(len(self.attribution.calls.name) + 1, bool)  # the last is for NONE
+        seen[self.attribution.by.call[self.rows]] = True
+        return int(np.count_nonzero(seen))
 
     @cached_property
     def category(self) -> str:
@@ -57,10 +59,10 @@ class Owned:
         example, number = distinct_rows(column[self.rows] for column in columns)
         keys: dict[K | None, int] = {}
         distinct = zip(*(column[self.rows[example]].tolist() for column in columns), strict=True)
-        group = np.array([keys.setdefault(key(*values), len(keys)) for values in distinct], np.int64)[number]
-        order = np.argsort(narrowed(group), kind="stable")  # narrow numbers get a radix sort
-        parts = np.split(order, np.cumsum(np.bincount(group))[:-1])
-        totals = [Total(one, self.where(part)) for one, part in zip(keys, parts, strict=False) if one is not None]
+        group = narrowed(np.array([keys.setdefault(key(*values), len(keys)) for values in distinct], np.int64))[number]
+        del number
+        parts = [self] if len(keys) == 1 else map(self.where, members_of(group))
+        totals = [Total(one, part) for one, part in zip(keys, parts, strict=True) if one is not None]
         return sorted(totals, key=lambda total: -total.work.gpu_ns)
 
     def by_name(self, names: Ints) -> list[Total[str]]:

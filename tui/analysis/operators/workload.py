@@ -9,14 +9,12 @@ from functools import cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from tui.analysis.counters.selection import Selection
 from tui.analysis.operators.origin import ORIGIN_COLUMNS, has_operators, origin_columns
 from tui.analysis.operators.tables import CATEGORIES, MODULE_TREE, MODULES, OPERATORS, SPECS
 from tui.analysis.timeline.index import TimelineIndex
 from tui.analysis.timeline.scope import Scope
-from tui.core.arrays import Ints
+from tui.core.arrays import Ints, places_in
 from tui.core.document import PrintOptions, Section
 from tui.core.errors import InputError
 from tui.core.grouping import grouped
@@ -56,7 +54,7 @@ class Marked:
         return Scope(self.index).only(self.kernels[selection.rows])
 
     def dispatch_rows(self, events: Ints) -> Ints:
-        return np.searchsorted(self.kernels, events)
+        return places_in(self.kernels, events)
 
 
 def marked(workload: Workload) -> Marked:

@@ -18,7 +18,7 @@ from tui.analysis.shapes.peaks import Peaks, peaks_of
 from tui.analysis.shapes.shape import Shape
 from tui.analysis.timeline.index import TimelineIndex
 from tui.analysis.timeline.scope import Scope
-from tui.core.arrays import Ints, Mask, numbered
+from tui.core.arrays import Ints, Mask, members_of, narrowed, numbered, positions
 from tui.data.timeline.attributes import Inputs
 from tui.data.timeline.model import NONE
 
@@ -79,7 +79,7 @@ def find_shapes(scope: Scope) -> Shapes:
     calls, launched_ns, unlaunched_ns = _calls_in(scope, attribution)
     identities, group = _identify(scope.index, attribution, calls)
     shapes = []
-    members = _split(group, len(identities)), _split(group[calls.call_of_row], len(identities))
+    members = members_of(group, len(identities)), members_of(group[calls.call_of_row], len(identities))
     for (operator, inputs, cost, peaks, tf32), own, own_rows in zip(identities, *members, strict=True):
         key = hash((operator, inputs, cost, peaks and peaks.name, tf32))
         known, reason = (cost, "") if isinstance(cost, Cost) else (None, cost)
@@ -91,7 +91,7 @@ def find_shapes(scope: Scope) -> Shapes:
     first = calls.rows[np.unique(calls.call_of_row, return_index=True)[1]]
     launch = attribution.launch[first]
     order = np.lexsort((first, launch, attribution.events.lane[launch]))
-    sequence = np.argsort(ranking)[group][order], calls.call[order], calls.gpu_ns[order]
+    sequence = narrowed(np.argsort(ranking), np.int32)[group[order]], calls.call[order], calls.gpu_ns[order]
     return Shapes([shapes[at] for at in ranking], launched_ns + unlaunched_ns, launched_ns, *sequence)
 
 
@@ -103,11 +103,11 @@ def _calls_in(scope: Scope, attribution: Attribution) -> tuple[_Calls, int, int]
     subject, defers = _subjects(attribution)
     counts = attribution.category != Category.COMMUNICATION
     chosen = scope.once(rows_in)[counts[scope.once(rows_in)]]
-    rows = np.flatnonzero(np.isin(subject, subject[chosen]) & counts & (subject != NONE))
+    rows = positions(np.isin(subject, subject[chosen]) & counts & (subject != NONE))
     calls, gpu_ns = attribution.cover(subject[rows], rows)
     unlaunched_ns = scope.index.durations(attribution.work[chosen[subject[chosen] == NONE]]).sum()
     kept = attribution.calls.is_operator[calls]
-    calls, rows = calls[kept], rows[np.isin(subject[rows], calls[kept])]
+    calls, rows = narrowed(calls[kept], np.int32), rows[np.isin(subject[rows], calls[kept])]
     found = _Calls(calls, gpu_ns[kept], defers[calls], rows, np.searchsorted(calls, subject[rows]))
     return found, int(gpu_ns.sum()), int(unlaunched_ns)
 
@@ -171,8 +171,3 @@ def _peaks_by_lane(index: TimelineIndex) -> list[Peaks | None]:
     by_name: dict[str, Peaks] = {}
     known = {gpu: (peaks := peaks_of(gpu)) and by_name.setdefault(peaks.name, peaks) for gpu in set(gpus)}
     return [known[gpu] for gpu in gpus]
-
-
-def _split(group: Ints, count: int) -> list[Ints]:
-    """The positions of each group's members."""
-    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group, minlength=count)))[:-1]

@@ -16,7 +16,7 @@ from tui.analysis.timeline.findings import thresholds
 from tui.analysis.timeline.intervals import Intervals
 from tui.analysis.timeline.steps import Step, find_steps, launched_earlier
 from tui.analysis.timeline.tracks import Track, make_tracks
-from tui.core.arrays import Floats, Ints, Mask, in_pieces
+from tui.core.arrays import Floats, Ints, Mask, in_pieces, narrowed, places_in, positions
 from tui.core.kernels.collectives import is_collective
 from tui.core.kernels.key import kernel_keys
 from tui.core.kernels.runtime import is_runtime_kernel
@@ -68,7 +68,7 @@ class TimelineIndex:
         if not kinds:
             return np.arange(len(self.events))
         if kinds not in self._by_kind:
-            self._by_kind[kinds] = np.flatnonzero(np.any([self.events.kind == kind.value for kind in kinds], axis=0))
+            self._by_kind[kinds] = positions(np.any([self.events.kind == kind.value for kind in kinds], axis=0))
         return self._by_kind[kinds]
 
     def named(self, events: Ints, test: Callable[[str], bool]) -> Mask:
@@ -112,7 +112,7 @@ class TimelineIndex:
         return in_pieces(lambda some: nan_for_none(self.timeline.launch_column(field, some)), launches)
 
     def times_of(self, launches: Ints) -> KernelTimes:
-        kernel, durations = self.kernel_of(launches), self.durations(launches)
+        kernel, durations = narrowed(self.kernel_of(launches), np.int32), self.durations(launches)
 
         def sizes(at: Ints) -> list[Floats]:
             return [self.launch_column(field, launches[at]) for field in ("grid_size", "workgroup_size")]
@@ -135,12 +135,12 @@ class TimelineIndex:
         return np.where(known, recorded, recorded.max(initial=NONE) + np.cumsum(~known))
 
     def ids_of(self, launches: Ints) -> Ints:
-        return self.launch_ids[np.searchsorted(self.of_kind(EventKind.KERNEL), launches)]
+        return self.launch_ids[places_in(self.of_kind(EventKind.KERNEL), launches)]
 
     @cached_property
     def gpu_work(self) -> Ints:
         """Timed kernels, copies and fills."""
-        return np.flatnonzero(is_gpu_work(self.events.kind) & (self.events.flags == 0))
+        return positions(is_gpu_work(self.events.kind) & (self.events.flags == 0))
 
     @cached_property
     def compute(self) -> Ints:

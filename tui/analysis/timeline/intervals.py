@@ -41,7 +41,9 @@ class Intervals:
 
     @cached_property
     def _running_total(self) -> Ints:
-        return np.append(0, np.cumsum(self.end - self.start))
+        total = np.zeros(len(self) + 1, np.int64)
+        np.subtract(self.end, self.start, out=total[1:])
+        return np.cumsum(total, out=total)
 
     def covered_before(self, times: Ints) -> Ints:
         if not len(self):
@@ -73,5 +75,9 @@ class Intervals:
 
     def gaps(self, period: Period) -> Intervals:
         inside = self.touching(period)
-        start, end = np.append(period.start, self.end[inside]), np.append(self.start[inside], period.end)
+        begins, ends = self.start[inside], self.end[inside]
+        if len(begins) and begins[0] <= period.start and ends[-1] >= period.end:
+            start, end = ends[:-1], begins[1:]  # views, which take no memory
+        else:
+            start, end = np.append(period.start, ends), np.append(begins, period.end)
         return Intervals(start, end) if (lasts := end > start).all() else Intervals(start[lasts], end[lasts])

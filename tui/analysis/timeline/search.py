@@ -10,7 +10,7 @@ from tui.analysis.timeline.index import TimelineIndex
 from tui.analysis.timeline.intervals import Intervals
 from tui.analysis.timeline.scope import Scope
 from tui.analysis.timeline.tables.events import EVENTS
-from tui.core.arrays import Ints
+from tui.core.arrays import Ints, places_in
 from tui.core.tables.arrangement import matching_rows
 from tui.data.timeline.model import NONE
 
@@ -35,15 +35,15 @@ class Matches:
         return cls(label, events, by_track)
 
     def position(self, event: int | None) -> int | None:
-        at = len(self.events) if event is None else int(np.searchsorted(self.events, event))
+        at = len(self.events) if event is None else int(places_in(self.events, event))
         return at if at < len(self.events) and self.events[at] == event else None
 
     def following(self, index: TimelineIndex, event: int | None, time: int, step: int) -> int:
         """The match after (1) or before (-1) this event or, without one, this time. It wraps around."""
         if event is None:
-            at = np.searchsorted(self.events, np.searchsorted(index.events.start, time)) - (step < 0)
+            at = places_in(self.events, np.searchsorted(index.events.start, time)) - (step < 0)
         else:
-            at = np.searchsorted(self.events, event, "right" if step > 0 else "left") - (step < 0)
+            at = places_in(self.events, event, "right" if step > 0 else "left") - (step < 0)
         return int(self.events[at % len(self.events)])
 
 

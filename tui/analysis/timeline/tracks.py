@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui.analysis.timeline.intervals import Intervals
-from tui.core.arrays import Ints
+from tui.core.arrays import Ints, members_of, places_in
 from tui.core.period import Period
 from tui.data.timeline.model import EventKind, Events, Timeline
 
@@ -56,13 +56,13 @@ class Track:
         if event is None:
             at = int(np.searchsorted(self.times.start, time)) - (step < 0)
         else:
-            at = int(np.searchsorted(self.events, event)) + step
+            at = int(places_in(self.events, event)) + step
         return int(self.events[at]) if 0 <= at < len(self.events) else None
 
     def time_inside(self, period: Period) -> tuple[Ints, Ints]:
         """The events that touch a period, and how much of it each covers."""
         # Events are numbered in order of start, so this needs no copy of the whole track's times.
-        first, stop = np.searchsorted(self.events, np.searchsorted(self.columns.start, period)).tolist()
+        first, stop = places_in(self.events, np.searchsorted(self.columns.start, period)).tolist()
         near = slice(max(first - 1, 0), stop)
         start, end = self.spans(near)
         inside = Intervals(start, end).touching(period)
@@ -108,10 +108,7 @@ def _quiet_streams(timeline: Timeline) -> dict[str, list[int]]:
 
 
 def _grouped(keys: NDArray[np.integer]) -> list[tuple[int, Ints]]:
-    counts = np.bincount(keys)
-    order = np.argsort(keys.astype(np.min_scalar_type(len(counts))), kind="stable")  # small integers sort by radix
-    used = np.flatnonzero(counts)
-    return list(zip(used.tolist(), np.split(order, np.cumsum(counts[used])[:-1]), strict=True))
+    return [(key, members) for key, members in enumerate(members_of(keys)) if len(members)]
 
 
 def _depths(start: Ints, end: Ints) -> NDArray[np.integer]:

@@ -52,7 +52,7 @@ def find(scope: Scope) -> Iterator[Finding]:
         return
     times = Intervals(events.start[work[rows.start]], np.maximum.accumulate(events.end[work])[rows.end])
     members = np.concatenate([np.arange(first, last + 1) for first, last in zip(rows.start, rows.end, strict=True)])
-    members = members[np.isin(work[members], index.compute, assume_unique=True)]
+    members = members[index.is_own_kernel(work[members])]
     kernels = work[members]
     commonest = index.names[int(np.bincount(events.name[kernels]).argmax())]
     kernel_ns, gap_ns = float(np.median(index.durations(kernels))), float(np.median(gap[members]))
@@ -92,16 +92,19 @@ def find(scope: Scope) -> Iterator[Finding]:
 def _starved_sequences(index: TimelineIndex, work: Ints) -> tuple[Ints, Intervals]:
     """The idle time before each piece of work, and each launch-bound sequence's first and last index in `work`."""
     events, size = index.events, thresholds.RUN_LAUNCHES
-    start, end, cause = events.start[work], events.end[work], events.cause[work]
+    cause, is_kernel = events.cause[work], index.is_own_kernel(work)
+    # Skip calls that launch many kernels: a graph is already the fix.
+    alone = (cause == NONE) | (np.bincount(cause + 1) < size)[cause + 1]
+    start, end = events.start[work], events.end[work]
     free_from = np.append(start[0], np.maximum.accumulate(end)[:-1])
     gap = np.maximum(start - free_from, 0)
     if len(index.uncertain):
         gap -= index.uncertain.covered_before(start) - index.uncertain.covered_before(start - gap)
     # The queue was empty if the GPU had finished before the launching call returned.
     late = np.where(cause != NONE, events.end[cause] >= free_from, end - start <= thresholds.SHORT_KERNEL_NS)
-    # Skip calls that launch many kernels: a graph is already the fix.
-    alone = (cause == NONE) | (np.bincount(cause + 1)[cause + 1] < size)
-    is_kernel = np.isin(work, index.compute, assume_unique=True)
+    del cause, free_from  # each is as long as the timeline
+    lasted = np.maximum.accumulate(end)[size - 1 :] - start[: len(work) - size + 1]
+    del start, end
 
     def window_sums(values: ArrayLike) -> Ints:
         """Over each `size` neighbours but the first, because the gap before that one is outside the window."""
@@ -109,7 +112,6 @@ def _starved_sequences(index: TimelineIndex, work: Ints) -> tuple[Ints, Interval
         sums: Ints = running[size - 1 :] - running[: len(work) - size + 1]
         return sums
 
-    lasted = np.maximum.accumulate(end)[size - 1 :] - start[: len(work) - size + 1]
     firsts = np.flatnonzero(
         (window_sums(is_kernel & late & alone & (gap > 0)) >= thresholds.RUN_STARVED_SHARE * size)
         & (window_sums(gap) > (1 - thresholds.RUN_BUSY_SHARE) * lasted)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tui.analysis.kernels.stats import rank_by_time
 from tui.analysis.timeline.calls import is_transfer_kernel
@@ -24,8 +24,16 @@ class _Totals:
 
     def __init__(self, index: TimelineIndex, events: Ints) -> None:
         self.index, self.events = index, events
-        self._names, self._durations = index.events.name[events], index.durations(events)
         self.stats = rank_by_time(self._names, self._durations)
+
+    # These are not kept: a report holds all its tables, and they cover every event.
+    @property
+    def _names(self) -> NDArray[np.int32]:
+        return self.index.events.name[self.events]
+
+    @property
+    def _durations(self) -> Floats:
+        return self.index.durations(self.events)
 
     def sums(self, values: ArrayLike) -> Floats:
         return np.bincount(self._names, np.asarray(values, float)).astype(float)[self.stats.kernel]
@@ -85,7 +93,7 @@ def _markers(scope: Scope) -> Ints:
     events, markers = index.events, index.of_kind(EventKind.MARKER)
     on_gpu = np.array([bool(lane.device) for lane in index.timeline.lanes])[events.lane[markers]]
     repeats = markers[on_gpu & np.isin(events.name[markers], events.name[markers[~on_gpu]])]
-    return found[~np.isin(found, repeats)]
+    return found[~np.isin(found, repeats)] if len(repeats) else found
 
 
 def _section(table: Table, _scope: Scope, options: PrintOptions, max_rows: int | None) -> Section:
