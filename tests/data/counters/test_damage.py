@@ -216,3 +216,28 @@ def test_side_files_without_their_table_are_one_recording_timed_by_the_timing_ru
     workload = read(folder)
     assert (listed(workload.dispatches.duration_ns), listed(workload.counters["SQ_LEVEL_WAVES_ACCUM"])) == ([70], [9])
     assert warned(workload, "pmc_perf.csv: missing")
+
+
+@pytest.mark.parametrize("name", ["k(a, b)", "k(a)", 'k<""x"">(a, b)'])
+@pytest.mark.parametrize("name_is_last", [False, True])
+def test_any_change_to_one_row_costs_at_most_that_row(folder, name, name_is_last):
+    def row(number, name):
+        cells = [number, 0, 64, 64, 100 * number + 1, 100 * number + 9, 10 + number]
+        cells.insert(len(cells) if name_is_last else 1, name)
+        return ",".join(map(str, cells))
+
+    head = ["Dispatch_ID", "GPU_ID", "Grid_Size", "Workgroup_Size", "Start_Timestamp", "End_Timestamp", "SQ_WAVES"]
+    head.insert(len(head) if name_is_last else 1, "Kernel_Name")
+    rows = [row(number, f'"{name}"') for number in range(6)]
+    for at in range(1, len(rows[2]) + 1):
+        for damaged in (rows[2][:at] + put + rows[2][at + cut :] for put, cut in (("", 1), (" ", 0), ('"', 0))):
+            (folder / "pmc_perf.csv").write_text("\n".join([",".join(head), *rows[:2], damaged, *rows[3:], ""]))
+            workload = read(folder)
+            waves = dict(zip(listed(workload.dispatches.id), listed(workload.counters["SQ_WAVES"]), strict=True))
+            assert {number: waves.get(number) for number in (0, 1, 3, 4, 5)} == {0: 10, 1: 11, 3: 13, 4: 14, 5: 15}
+            assert len(waves) == 6 or warned(workload, "skipped 1 row"), damaged
+
+
+def test_a_name_may_hold_a_line_break(folder):
+    (folder / "pmc_perf.csv").write_text('Dispatch_ID,GPU_ID,Kernel_Name,SQ_WAVES\n0,0,"a,\nb",7\n1,0,c,8\n')
+    assert listed(read(folder).counters["SQ_WAVES"]) == [7, 8]

@@ -73,7 +73,8 @@ def _read(lines: bytes, table: Table, types: Mapping[int, Any], mark: str) -> tu
         )
 
     try:
-        return read(lines), 0
+        if not _lost_a_quote(parsed := read(lines), table, types):
+            return parsed, 0
     except pa.ArrowInvalid as error:
         if "parse error" not in str(error):
             raise
@@ -81,22 +82,36 @@ def _read(lines: bytes, table: Table, types: Mapping[int, Any], mark: str) -> tu
     return read(even), malformed
 
 
+def _lost_a_quote(parsed: Any, table: Table, types: Mapping[int, Any]) -> bool:
+    """A cell without its closing quote takes in a row's worth of cells, and the two rows then look like one."""
+    separator, cells_in_a_row = table.separator.encode(), len(table.header)
+    for place in (place for place, kind in types.items() if kind is TEXT or kind is LABEL):
+        for chunk in parsed.column(str(place)).chunks:
+            texts = chunk.dictionary if types[place] is LABEL else chunk
+            if np.frombuffer(texts.buffers()[2] or b"", np.uint8).min(initial=255) <= ord("\n"):
+                broken = (text for text in texts.to_pylist() if b"\n" in text)
+                if any(text.count(separator) >= cells_in_a_row - 1 for text in broken):
+                    return True
+    return False
+
+
 def _even_rows(lines: bytes, table: Table, needed: int) -> tuple[bytes, int]:
     """The rows, all as wide as the header, without those that lack a needed cell or have an extra one."""
     separator, width = table.separator.encode(), len(table.header)
-    quoted = re.compile(rb'"[^"]*"')
+    opening = rb'(?<![^%b])"' % re.escape(separator)  # as for Arrow, a quote inside a cell is text
+    quoted, unclosed = re.compile(opening + rb'[^"]*(?:""[^"]*)*"(?!")'), re.compile(opening)
     kept, malformed = [], 0
     for line in lines.splitlines():
         bare = quoted.sub(b"x", line) if b'"' in line else line
         missing = width - 1 - bare.count(separator)
         if not bare.strip(separator + b", \t\x1a"):
             continue
-        if b'"' not in bare and 0 <= missing <= width - needed:
+        if b'"' in bare and (missing > 0 or unclosed.search(bare)):
+            malformed += 1
+        elif 0 <= missing <= width - needed:
             kept.append(line + separator * missing)
         elif missing < 0 and bare.endswith(separator * -missing):
             kept.append(line[:missing])
-        elif missing == 0 and not re.search(rb'(^|%b)"' % re.escape(separator), bare):  # a quote inside a cell is text
-            kept.append(line)
         else:
             malformed += 1
     return b"\n".join([*kept, b"", b""]), malformed
