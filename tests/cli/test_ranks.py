@@ -92,3 +92,10 @@ def test_ranks_given_one_by_one_with_mixed_paths(analyze, tmp_path, monkeypatch)
     job(tmp_path, ranks=(0, 1), name="t{rank}.json")
     monkeypatch.chdir(tmp_path)
     assert "Rank 1 is the straggler" in analyze("-p", "t0.json", tmp_path / "t1.json", "-b", "ranks").out
+
+
+def test_a_rank_that_left_an_empty_file_is_named_and_no_other_is_blamed(runs, tmp_path):
+    job(tmp_path, name="rank{rank}.json")
+    (tmp_path / "rank2.json").write_text("")
+    (run,) = runs()
+    assert (list(run["files"]), run["warnings"]) == (["0", "1", "3"], ["rank2.json: passed over: is empty."])

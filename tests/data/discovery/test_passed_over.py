@@ -57,6 +57,13 @@ def test_an_archive_is_left_out_only_if_the_same_content_lies_beside_it(tmp_path
         ("1_gfx942_code_object_id_1.out", "", "only code objects"),
         ("host.xplane.pb", "", "XPlane"),
         ("job.out", TERMINAL, "terminal output of rocprofv2"),
+        ("node_7.pt.trace.json", "", "node_7.pt.trace.json: passed over: is empty"),
+        ("node_7.pt.trace.json.gz", "", "is empty"),
+        ("rank3.json", "\0" * 100, "is empty"),
+        ("rank3.json", '{"schemaVersion": 1, "comment": "a', "is cut short before its first event"),
+        ("2_results.pftrace", "", "is empty"),
+        ("2_results.db", "", "is empty"),
+        ("app.rpd", "", "is empty"),
     ],
 )
 def test_what_is_left_out_beside_a_recording_is_named(tmp_path, name, text, reason):
@@ -111,3 +118,12 @@ def test_a_stray_copy_does_not_split_a_run(tmp_path, prefixes, stray):
     for path in (tmp_path, files[1]):
         assert set(read(path).counters) == set(names) and warned(read(path), copy.name, "stray")
     assert set(read(copy).counters) == {"SQ_WAVES"}
+
+
+def test_an_empty_file_is_named_if_its_name_is_like_a_recordings(tmp_path):
+    (tmp_path / "gpu0.json").write_text('{"traceEvents": [{"ph": "X", "name": "a", "ts": 1, "dur": 1}]}')
+    (tmp_path / "settings.json").touch()
+    (tmp_path / "eval_results.json").write_text('{"loss": 1}')
+    assert "passed over" not in first_warnings(tmp_path)
+    (tmp_path / "gpu11.json").touch()
+    assert "gpu11.json: passed over: is empty" in first_warnings(tmp_path)

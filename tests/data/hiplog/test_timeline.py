@@ -116,3 +116,22 @@ def test_memory_in_a_log_without_times_follows_the_order_of_calls(tmp_path):
     lines = [re.sub(r" @\d+| \+\d+ ns", "", line) for line in LEGACY[:3]]
     lines += ["<<hip-api pid:7 tid:1.2 hipFree (0x6000)", "  hip-api pid:7 tid:1.2 hipFree  ret= 0 (hipSuccess)>>"]
     assert tracks_of(timeline_of(tmp_path / "a.log", encoded(lines))) == {"device allocated": [(0, 64), (1000, 0)]}
+
+
+def test_a_reset_frees_the_device_memory_of_its_process(tmp_path):
+    lines = [
+        *call("hipMalloc", "0x7ffe00, 7", values="0x5000", us=1000, ids="[pid:9 tid: 0x7f09]"),
+        *call("hipMalloc", "0x7ffe00, 100", values="0x5000", us=1100),
+        *call("hipDeviceReset", "", us=1200),
+        *call("hipMalloc", "0x7ffe00, 30", values="0x6000", us=1300),
+    ]
+    tracks = tracks_of(timeline_of(tmp_path / "a.log", encoded(lines)))
+    assert [(name, [size for _, size in steps]) for name, steps in tracks.items()] == [
+        ("device allocated (pid 9)", [7]),
+        ("device allocated (pid 41)", [100, 0, 30]),
+    ]
+
+
+def test_without_addresses_memory_in_use_is_unknown(tmp_path):
+    timeline = timeline_of(tmp_path / "a.log", encoded(call("hipMalloc", "0x7ffe00, 9", us=1500)))
+    assert not timeline.counter_tracks and "unknown: the log has no address for 1 allocation" in timeline.warnings[-1]

@@ -184,8 +184,8 @@ def _agreeing(
         what = "steps" if other and other.steps != usual.steps else "operations or sizes"
         reason = f"ranks {odd[0]} and {most[0]} differ in their {what}"
     reason += f" (also rank {list_names(map(str, odd[1:]))})" * (len(odd) > 1)
-    fewest = min(len(ranks[good].warnings) for good in most)
-    damaged = all(len(ranks[rank].warnings) > fewest for rank in odd)
+    fewest = min(len(ranks[good].own_warnings) for good in most)
+    damaged = all(len(ranks[rank].own_warnings) > fewest for rank in odd)
     return most if damaged and len(most) > 1 else [], reason
 
 

@@ -90,10 +90,11 @@ class RanksReport:
     @cached_property
     def warnings(self) -> Sequence[str]:
         """What several ranks have in common is told once."""
-        own = [(r, text.replace(f"{s.path.name}: ", "")) for r, s in self.ranks.items() for text in s.warnings]
+        own = [(r, text.replace(f"{s.path.name}: ", "")) for r, s in self.ranks.items() for text in s.own_warnings]
         timed = self.spreads[0].sum_ns if self.spreads else self.ranks
         own += [(rank, "no kernel times were recorded") for rank in self.ranks if rank not in timed]
-        return [LEFT_OUT + reason for reason in self.left_out] + [
+        of_search = [text for one in self.ranks.values() for text in one.warnings if text not in one.own_warnings]
+        return [*(LEFT_OUT + reason for reason in self.left_out), *dict.fromkeys(of_search)] + [
             f"{self._named([rank for rank, _ in alike])}: {text}"
             for text, alike in grouped(own, lambda pair: pair[1]).items()
         ]

@@ -51,9 +51,9 @@ def merge_runs(summaries: Iterable[RankSummary], failures: Mapping[Path, str] = 
         groups = rank_groups({path: summary.process for path, summary in whole.items()})
         placed = {path for group in groups for path in group.paths.values()}
         unplaced = {
-            path: f"{path}: records no rank, and has a warning: {summary.warnings[0].removeprefix(f'{path.name}: ')}"
+            path: f"{path}: records no rank, and has a warning: {own[0].removeprefix(f'{path.name}: ')}"
             for path, summary in whole.items()
-            if path not in placed and summary.warnings and summary.process.origin.rank is None
+            if path not in placed and (own := summary.own_warnings) and summary.process.origin.rank is None
         }
         found = [
             RanksReport(

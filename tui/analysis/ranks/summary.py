@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from tui.analysis.kernels.process import Process
 from tui.core.finding import Finding
+from tui.data.discovery.passed_over import PASSED_OVER
 
 if TYPE_CHECKING:
     from tui.analysis.timeline.collectives import CollectiveCalls
@@ -32,3 +33,8 @@ class RankSummary:
     collectives: CollectiveCalls | None = None
     findings: Sequence[Finding] = ()
     totals: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # table -> name -> time
+
+    @property
+    def own_warnings(self) -> list[str]:
+        """The first recording also carries those of the search, which are about other files."""
+        return [text for text in self.warnings if PASSED_OVER not in text]

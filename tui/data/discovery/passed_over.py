@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,8 @@ from tui.data.discovery.unsupported import describe_leftover
 from tui.data.recording import Model, ReadOptions, Recording
 from tui.data.timeline.finder import run_name
 
-PassedOver = tuple[Path, str]  # and the reason, which follows "passed over: "
+PASSED_OVER = ": passed over: "  # in a warning, between the files and the reason
+PassedOver = tuple[Path, str]  # and the reason
 
 
 class NothingFound(InputError):
@@ -35,10 +37,17 @@ def passed_over_in(folders: Sequence[Path], taken: Collection[Path], search: Sea
         if len(folder.parts) - len(search.start.parts) >= MAX_DEPTH:
             yield from ((child, f"more than {MAX_DEPTH} levels down; open it by itself") for child in listing.folders)
         left = [file for file in listing.files if file not in taken]
-        runs = {run_name(file) for file in listing.files if left and file in taken}
+        used = [file for file in listing.files if left and file in taken]
+        runs, patterns = set(map(run_name, used)), set(map(_without_numbers, used))
         for file in left:
-            if not (runs and run_name(file) in runs) and (reason := describe_leftover(file, search)):
+            if runs and run_name(file) in runs:
+                continue
+            if reason := describe_leftover(file, search, _without_numbers(file) in patterns):
                 yield file, reason
+
+
+def _without_numbers(file: Path) -> str:
+    return re.sub("[0-9]+", "0", file.name)
 
 
 def notices(passed_over: Sequence[PassedOver], top: Path) -> list[str]:
@@ -46,7 +55,7 @@ def notices(passed_over: Sequence[PassedOver], top: Path) -> list[str]:
     names: dict[str, list[str]] = {}
     for path, reason in passed_over:
         names.setdefault(reason, []).append(str(path.relative_to(top)))
-    return [f"{list_names(listed)}: passed over: {reason}." for reason, listed in names.items()]
+    return [f"{list_names(listed)}{PASSED_OVER}{reason}." for reason, listed in names.items()]
 
 
 def with_warnings(recording: Recording, warnings: Sequence[str]) -> Recording:

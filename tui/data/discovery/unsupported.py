@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tui.data.discovery.search import MAX_DEPTH, Search
 from tui.data.io.csv_table import read_header
 from tui.data.io.database import is_database, open_database, table_names
 from tui.data.io.files import csv_stem, is_csv, read_head
+from tui.data.io.text_search import overlapping_pieces
 from tui.data.thread_trace.finder import is_code_object
 from tui.data.timeline.formats.csv_layout import layout_of
 
@@ -21,6 +23,9 @@ _NAMED_AS_TABLE = re.compile(r"counter_collection|(kernel|api|copy)_trace|^stats
 _AGENT_LIST = re.compile(r"(?i)agent_info\.csv(\.gz)?$")
 _XPLANE = re.compile(r"xplane\.pb(\.gz)?$")
 _PERFETTO = re.compile(r"(\.pftrace|perfetto-trace.*\.proto)(\.gz)?$")
+_NAMED_AS_TRACE = re.compile(
+    r"(?i)((trace|results|rank|prof).*\.json|results.*\.db|\.(pftrace|ro?c?pd|atp)|perfetto-trace.*\.proto)(\.gz)?$"
+)
 _TEXT_ENDINGS = re.compile(r"(?i)\.(txt|log|out)(\.gz)?$")
 _RECORDING_ENDINGS = re.compile(r"(?i)\.(csv|json|atp|db|rocpd|tgz|tar|zip)(\.gz)?$")
 # A quick test that spares most files of a large folder the checks of `describe_leftover`.
@@ -56,19 +61,37 @@ def lost_thread_trace(files: Sequence[Path]) -> tuple[Path, str] | None:
     return next(iter(raw + code), None)
 
 
-def describe_leftover(file: Path, search: Search) -> str | None:
-    """Why a file that belongs to no recording was skipped. None if it does not look like a recording."""
+def describe_leftover(file: Path, search: Search, is_sibling: bool) -> str | None:
+    """Why a file that belongs to no recording was skipped. None if it does not look like a recording.
+
+    A sibling's name differs from a recording's only in its numbers.
+    """
     if not _DESCRIBED_ENDINGS.search(file.name):
         return None
     if _RECORDING_ENDINGS.search(file.name) and not os.access(file, os.R_OK):
         return "no permission to read"
     if _AGENT_LIST.search(file.name) and _is_only_output(file, search):
         return _NOTHING_CAPTURED
+    if (is_sibling or _NAMED_AS_TRACE.search(file.name)) and (reason := _why_unfinished(file)):
+        return reason
     if is_database(file) and not re.search(r"(?i)results|\.ro?c?pd$", file.name):
         return None
     if is_csv(file) and (not _NAMED_AS_TABLE.search(file.name) or layout_of(search.header(file))):
         return None
     return _describe_file(file, search, asked_for=False)
+
+
+def _why_unfinished(file: Path) -> str | None:
+    """A job that is killed leaves files that end before anything tells their format."""
+    try:
+        head = read_head(file).strip("\0 \r\n")
+    except InputError as error:
+        return str(error).removeprefix(f"{file}: ")
+    if not head:
+        return "is empty"
+    if head.startswith("{") and not "".join(deque(overlapping_pieces(file), 1)).rstrip().endswith("}"):
+        return "is cut short before its first event"
+    return None
 
 
 def _is_only_output(agent_list: Path, search: Search) -> bool:

@@ -21,7 +21,7 @@ _ADDRESS = re.compile(rb"[ :]{0,4}(?:0x)?([0-9a-fA-F]{4,16})\b")
 
 @dataclass(frozen=True)
 class Effect:
-    action: Literal["copy", "allocate", "free", "launch"]
+    action: Literal["copy", "allocate", "free", "reset", "launch"]
     sizes: tuple[int, ...] = ()  # the arguments that multiply to the size; empty if it is in a structure
     place: str = ""  # the kind of memory, or the direction where the name gives it
 
@@ -45,6 +45,7 @@ _ALLOCATIONS = {
     Effect("allocate", (1,), "managed"): ("hipMallocManaged",),
     Effect("allocate", (1,), "pinned host"): ("hipHostMalloc", "hipHostAlloc", "hipMallocHost", "hipMemAllocHost"),
     Effect("free"): ("hipFree", "hipFreeAsync", "hipHostFree", "hipFreeHost"),
+    Effect("reset"): ("hipDeviceReset",),
 }
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from tui.core.wording import counted
 from tui.data.hiplog.usage import MemoryChange, Usage
+from tui.data.io.files import natural_text_key
 from tui.data.timeline.builder import TimelineBuilder
 from tui.data.timeline.counter_tracks import CounterTrack
 
@@ -30,7 +31,7 @@ class MemoryTracks:
 
     def finish(self, builder: TimelineBuilder, usage: Usage) -> None:
         several, tracks = len({key[1:] for key in self._changes}) > 1, []
-        for place, rank, pid in sorted(self._changes, key=lambda key: list(_NAMES).index(key[0])):
+        for place, rank, pid in sorted(self._changes, key=_place_then_process):
             pairs = np.frombuffer(self._changes[place, rank, pid], np.int64).reshape(-1, 2)
             time, change = pairs[np.argsort(pairs[:, 0], kind="stable")].T
             process = " ".join([f"rank {rank}"] * bool(rank) + [f"pid {pid}"] * bool(pid)) or "no IDs logged"
@@ -38,6 +39,10 @@ class MemoryTracks:
             tracks.append(CounterTrack.of_memory(_NAMES[place], "allocated", process * several, time, total))
         builder.add_counter_tracks(tracks)
         if untracked := sum(memory.untracked for memory in usage.memory.values()):
-            builder.warnings.append(
-                f"Memory in use leaves out {counted(untracked, 'allocation')} that cannot be matched with a free"
-            )
+            result = "leaves out" if tracks else "is unknown: the log has no address for"
+            unmatched = " that cannot be matched with a free" * bool(tracks)
+            builder.warnings.append(f"Memory in use {result} {counted(untracked, 'allocation')}{unmatched}")
+
+
+def _place_then_process(key: tuple[str, str, str]) -> tuple[object, ...]:
+    return list(_NAMES).index(key[0]), *map(natural_text_key, key[1:])
