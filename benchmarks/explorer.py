@@ -1,10 +1,13 @@
-"""Times opening a workload in the explorer, beside another checkout. `keys.py` times the keys."""
+"""Times opening recordings in the explorer, beside another checkout. `keys.py` times the keys."""
 
 import argparse
 import tempfile
+from statistics import median
 
 import inputs
 from terminal import THIS_CHECKOUT, Terminal
+
+STARTS = 9
 
 
 def seconds(cost):
@@ -27,14 +30,30 @@ def run(checkout, workload):
             print(f"  idle for 5 s: {terminal.press('', 5).bytes} bytes, {terminal.cpu_ms() - before:.0f} ms of CPU")
 
 
+def first_views(args):
+    """Of small recordings with an empty cache, so that it is nearly all start-up."""
+    checkouts, corpus = list(filter(None, (THIS_CHECKOUT, args.checkout))), args.shared.resolve() / "corpus"
+    for name, path, shown in (
+        ("counters", inputs.scaled(args, "wide", 20, 10), "Verdict"),
+        ("timeline", corpus / "traces/rocprofv3-csv/matmul-gfx1035", "1 cell"),
+        ("thread trace", inputs.thread_trace(args), "v_mfma"),
+    ):
+        times = {checkout: [] for checkout in checkouts}
+        for checkout in checkouts * STARTS:
+            with tempfile.TemporaryDirectory() as cache, Terminal(checkout, cache, "open", path) as terminal:
+                times[checkout].append(terminal.until(shown).wall_ms / 1000)
+        print(f"first view, {name}:", "; ".join(f"{key} {median(own):.2f} s" for key, own in times.items()), flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     inputs.add_arguments(parser)
     args = parser.parse_args()
-    for dispatches, kernels in ((20, 10), (200_000, 2000) if args.large else (20_000, 200)):
-        for checkout in filter(None, (THIS_CHECKOUT, args.checkout)):
-            print(f"{dispatches:,} dispatches, {checkout}", flush=True)
-            run(checkout, inputs.scaled(args, "wide", dispatches, kernels))
+    first_views(args)
+    dispatches, kernels = (200_000, 2000) if args.large else (20_000, 200)
+    for checkout in filter(None, (THIS_CHECKOUT, args.checkout)):
+        print(f"{dispatches:,} dispatches, {checkout}", flush=True)
+        run(checkout, inputs.scaled(args, "wide", dispatches, kernels))
 
 
 if __name__ == "__main__":
