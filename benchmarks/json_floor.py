@@ -1,6 +1,6 @@
 """The least that reading a JSON trace costs: gunzip, and one typed decode of its events' names, times and IDs.
 
-python benchmarks/json_floor.py pytorch|rocprofv3 FILE.json.gz
+python benchmarks/json_floor.py pytorch|rocprofv3 FILE.json[.gz]
 """
 
 import gzip
@@ -62,7 +62,7 @@ class Rocprofv3(Plain):
 
 if __name__ == "__main__":
     text = bytearray()
-    with gzip.open(sys.argv[2]) as file:
+    with (gzip.open if sys.argv[2].endswith(".gz") else open)(sys.argv[2], "rb") as file:
         while piece := file.read1(1 << 20):
             text += piece
     msgspec.json.decode(text, type={"pytorch": PyTorch, "rocprofv3": Rocprofv3}[sys.argv[1]])
