@@ -14,19 +14,12 @@ from large_traces import HERE, Bench
 sys.path.insert(0, str(HERE.parent))
 
 import synthetic_launches as launches
+from synthetic_launches import put
 
 from tests.data.code import builds
 from tests.data.thread_trace.traces import small_trace
 
 LAUNCH = "Dispatch_ID,Kernel_Name,GPU_ID,Grid_Size,Workgroup_Size,Start_Timestamp,End_Timestamp"
-
-
-def put(path, head, lines, tail=""):
-    with path.open("w") as file:
-        file.write(head)
-        file.writelines(lines)
-        file.write(tail)
-    return path
 
 
 def counters(folder, dispatches, width):

@@ -24,10 +24,11 @@ def copies(block, count):
 
 
 def put(path, *parts):
-    """A part is a text, or many pieces of bytes."""
+    """A part is a text, or many pieces of text or bytes."""
     with path.open("wb") as file:
         for part in parts:
-            file.writelines([part.encode()] if isinstance(part, str) else part)
+            for piece in [part] if isinstance(part, str) else part:
+                file.write(piece.encode() if isinstance(piece, str) else piece)
     return path
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -70,6 +70,14 @@ def numbered(values: Ints) -> tuple[Ints, Ints]:
     position[values] = np.arange(len(values))
     used = position >= 0
     return position[used], (np.cumsum(used) - 1)[values]
+
+
+def distinct_rows(columns: Iterable[Ints | Mask]) -> tuple[Ints, Ints]:
+    """As `numbered`, for the rows of these columns. Their values may be -1."""
+    example = number = np.zeros(1, np.int64)
+    for column in columns:
+        example, number = numbered(number * (int(column.max(initial=0)) + 2) + column + 1)
+    return example, number
 
 
 def in_pieces(compute: Callable[..., NDArray[T]], *columns: NDArray[Any]) -> NDArray[T]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui.core.arrays import Floats, Ints
-from tui.data.counters.grouping import group, members
+from tui.core.arrays import Floats, Ints, members_of
+from tui.data.counters.grouping import group
 from tui.data.dispatches import Dispatches
 from tui.data.gpu.registers import Registers
 
@@ -54,7 +54,7 @@ def launch_shapes(dispatches: Dispatches, registers: Registers, least_ns: float 
     sizes = [np.where(column > 0, column, np.nan) for column in (d.grid_size, d.workgroup_size)]
     columns = (*sizes, d.lds_bytes, d.scratch_bytes, d.sgprs, registers.vgprs, registers.agprs, registers.total)
     groups, _ = group(d.kernel[rows], *(np.nan_to_num(column[rows], nan=-1) for column in columns))
-    totals, parts = np.bincount(groups, times[rows]), members(groups)
+    totals, parts = np.bincount(groups, times[rows]), members_of(groups)
     chosen = (rows[parts[n]] for n in np.argsort(-totals, kind="stable").tolist() if totals[n] >= least_ns)
     return [
         LaunchShape(int(d.kernel[own[0]]), own, d.id[own], d.duration_ns[own], *(float(c[own[0]]) for c in columns))

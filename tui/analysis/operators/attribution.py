@@ -65,9 +65,8 @@ class Attribution:
         kernel = np.where(self.events.kind[self.work] == EventKind.KERNEL, self.events.name[self.work], size - 1)
         example, pair = numbered(operator.astype(np.int64) * size + kernel)
         pairs = zip(operator[example].tolist(), kernel[example].tolist(), strict=True)
-        found: Ints = narrowed(np.array([category_of(names[one], names[other]) for one, other in pairs], np.int64))[
-            pair
-        ]
+        of_pair = np.array([category_of(names[one], names[other]) for one, other in pairs], np.int64)
+        found: Ints = narrowed(of_pair)[pair]
         found[self.by.in_optimizer & (found != Category.COMMUNICATION)] = Category.OPTIMIZER
         return found
 

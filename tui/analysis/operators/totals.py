@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -13,7 +13,7 @@ import numpy as np
 from tui.analysis.operators.attribution import Attribution, attribution_of, rows_in
 from tui.analysis.operators.categories import CATEGORY_NAMES, is_rccl
 from tui.analysis.timeline.scope import Scope
-from tui.core.arrays import Ints, Mask, members_of, narrowed, numbered
+from tui.core.arrays import Ints, Mask, distinct_rows, members_of, narrowed, numbered
 from tui.data.timeline.model import NONE
 
 K = TypeVar("K", bound=Hashable)
@@ -45,9 +45,7 @@ class Owned:
     @cached_property
     def count(self) -> int:
         """Of calls."""
-        seen = np.zeros(len(self.attribution.calls.name) + 1, bool)  # the last is for NONE
-        seen[self.attribution.by.call[self.rows]] = True
-        return int(np.count_nonzero(seen))
+        return len(numbered(self.attribution.by.call[self.rows] + 1)[0])
 
     @cached_property
     def category(self) -> str:
@@ -74,14 +72,6 @@ class Owned:
 class Total(Generic[K]):
     key: K
     work: Owned
-
-
-def distinct_rows(columns: Iterable[Ints | Mask]) -> tuple[Ints, Ints]:
-    """As `numbered`, for the rows of these columns. Their values may be NONE."""
-    example = number = np.zeros(1, np.int64)
-    for column in columns:
-        example, number = numbered(number * (int(column.max(initial=0)) + 2) + column + 1)
-    return example, number
 
 
 def launched(scope: Scope) -> Owned:

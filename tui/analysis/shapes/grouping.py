@@ -11,14 +11,13 @@ import numpy as np
 
 from tui.analysis.operators.attribution import Attribution, attribution_of, rows_in
 from tui.analysis.operators.categories import Category
-from tui.analysis.operators.totals import distinct_rows
 from tui.analysis.shapes.costs.cost import Cost
 from tui.analysis.shapes.costs.models import cost_of, has_model, is_gemm
 from tui.analysis.shapes.peaks import Peaks, peaks_of
 from tui.analysis.shapes.shape import Shape
 from tui.analysis.timeline.index import TimelineIndex
 from tui.analysis.timeline.scope import Scope
-from tui.core.arrays import Ints, Mask, members_of, narrowed, numbered, positions
+from tui.core.arrays import Ints, Mask, distinct_rows, members_of, narrowed, numbered, positions
 from tui.data.timeline.attributes import Inputs
 from tui.data.timeline.model import NONE
 

@@ -31,8 +31,3 @@ def occurrence(groups: Ints) -> Ints:
     places = np.empty(len(groups), np.int64)
     places[order] = np.arange(len(groups)) - np.searchsorted(ordered, ordered)
     return places
-
-
-def members(groups: Ints) -> list[Ints]:
-    """The rows of each group."""
-    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1]) if len(groups) else []

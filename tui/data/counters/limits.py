@@ -10,6 +10,7 @@ from tui.core.progress import Progress
 from tui.data.counters.plan import CounterFile
 from tui.data.counters.scan.blocks import RowBlock
 from tui.data.counters.scan.sizes import size_of
+from tui.data.io.files import is_gzipped
 from tui.data.io.text_source import Damaged
 
 MAX_VALUES = 150_000_000  # counters times dispatches
@@ -36,7 +37,7 @@ def check_size(source: CounterFile, counters: int, dispatches: int, limit: int =
 
 def refuse_early(sources: Sequence[CounterFile], file_bytes: Sequence[int], progress: Progress) -> None:
     """If the starts of the files suggest too many values, counts their launches without parsing them."""
-    ratios = (_DENSE_RATIO if source.path.suffix == ".gz" or source.layout == "database" else 1 for source in sources)
+    ratios = (_DENSE_RATIO if is_gzipped(source.path) or source.layout == "database" else 1 for source in sources)
     if sum(size * ratio for size, ratio in zip(file_bytes, ratios, strict=True)) < _QUICK_BYTES:
         return
     sized = []

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui.core.arrays import Floats, Ints
-from tui.data.counters.grouping import group, members
+from tui.core.arrays import Floats, Ints, members_of
+from tui.data.counters.grouping import group
 from tui.data.counters.scan.blocks import Launches
 
 
@@ -38,7 +38,7 @@ def find_rounds(launches: Launches, counters: int, by_name: bool) -> Rounds | No
     if not 0 < launches.counter_count.max() < counters:
         return None
     sizes = () if by_name else np.nan_to_num(launches.sizes.T[:3])
-    kernels = members(group(launches.kernel, launches.gpu, *sizes)[0])
+    kernels = members_of(group(launches.kernel, launches.gpu, *sizes)[0])
     all_sets = len(np.unique(launches.counter_set))
     starts, ends, short, begin = [], [], 0, 0
     for rows in kernels:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tui.core.arrays import Ints
-from tui.data.counters.grouping import group, members, occurrence
+from tui.core.arrays import Ints, members_of
+from tui.data.counters.grouping import group, occurrence
 from tui.data.counters.plan import CounterFile
 from tui.data.counters.scan.blocks import UNKNOWN, Launches
 from tui.data.io.recorded_text import kernel_symbol
@@ -34,7 +34,7 @@ def split_into_passes(source: CounterFile, parts: Sequence[Launches]) -> FileLau
 
     ids, gpus = launches.id.copy(), launches.gpu.copy()
     passes = []
-    for rows in members(_pass_of(source, launches)):
+    for rows in members_of(_pass_of(source, launches)):
         ids[rows] = _fill_missing_ids(ids[rows])
         passes.append(rows[np.argsort(ids[rows], kind="stable")])
     known_gpus = gpus[gpus != UNKNOWN]

@@ -14,7 +14,7 @@ from tui.data.counters.scan.columns import header_fault, launch_columns
 from tui.data.discovery.search import MAX_DEPTH, Search
 from tui.data.io.csv_table import read_header
 from tui.data.io.database import is_database, open_database, table_names
-from tui.data.io.files import csv_stem, is_csv, read_head
+from tui.data.io.files import csv_stem, is_csv, is_gzipped, read_head, read_tail
 from tui.data.io.text_search import overlapping_pieces
 from tui.data.thread_trace.finder import is_code_object
 from tui.data.timeline.formats.csv_layout import layout_of
@@ -89,9 +89,15 @@ def _why_unfinished(file: Path) -> str | None:
         return str(error).removeprefix(f"{file}: ")
     if not head:
         return "is empty"
-    if head.startswith("{") and not "".join(deque(overlapping_pieces(file), 1)).rstrip().endswith("}"):
+    if head.startswith("{") and not _last_text(file).rstrip().endswith("}"):
         return "is cut short before its first event"
     return None
+
+
+def _last_text(file: Path) -> str:
+    if is_gzipped(file):  # its end is reached only through all of it
+        return "".join(deque(overlapping_pieces(file), 1))
+    return read_tail(file).decode(errors="replace")
 
 
 def _is_only_output(agent_list: Path, search: Search) -> bool:

@@ -39,9 +39,12 @@ class MemoryTracks:
             tracks.append(CounterTrack.of_memory(_NAMES[place], "allocated", process * several, time, total))
         builder.add_counter_tracks(tracks)
         if untracked := sum(memory.untracked for memory in usage.memory.values()):
-            result = "leaves out" if tracks else "is unknown: the log has no address for"
-            unmatched = " that cannot be matched with a free" * bool(tracks)
-            builder.warnings.append(f"Memory in use {result} {counted(untracked, 'allocation')}{unmatched}")
+            allocations = counted(untracked, "allocation")
+            builder.warnings.append(
+                f"Memory in use leaves out {allocations} that cannot be matched with a free"
+                if tracks
+                else f"Memory in use is unknown: the log has no address for {allocations}"
+            )
 
 
 def _place_then_process(key: tuple[str, str, str]) -> tuple[object, ...]:

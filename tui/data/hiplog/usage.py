@@ -92,9 +92,9 @@ class Usage:
         elif effect.action == "free":
             self._release((thread.rank, thread.pid, address_in(arguments) or 0))
         elif effect.action == "reset":
-            own = [block for block in self._blocks if block[:2] == (thread.rank, thread.pid)]
-            for block in (block for block in own if self._blocks[block][0] == "device"):
-                self._release(block)
+            for block, (place, _) in list(self._blocks.items()):
+                if place == "device" and block[:2] == (thread.rank, thread.pid):
+                    self._release(block)
         else:
             address, thread.address = address_in(result) or thread.address, None
             if size := size_of(effect, arguments):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tui.core.arrays import Ints
+from tui.core.arrays import Ints, members_of
 from tui.core.wording import counted
 from tui.data.io.files import natural_text_key
 from tui.data.timeline.builder import MAX_TIME_NS, TimelineBuilder
@@ -70,9 +70,8 @@ class Allocations:
                 builder.warn(file, f"has {counted(count, what)} {effect}")
         # Each record has two steps: it releases what its address held, and then adds its own size.
         owner = np.column_stack([np.where(held == NONE, NONE, track[held]), track]).ravel()
-        steps = np.flatnonzero(owner != NONE)
-        steps, tracks = steps[np.argsort(owner[steps], kind="stable")], []
-        of_tracks = np.split(steps, np.cumsum(np.bincount(owner[steps])))[:-1]
+        _, *of_tracks = members_of(owner + 1, at_least=1)  # the first has the steps that change nothing
+        tracks = []
         for (process, agent), own in zip(self._tracks, of_tracks, strict=True):
             record = own // 2
             total = np.cumsum(np.where(own % 2, size[record], -size[held[record]]), dtype=np.float64)

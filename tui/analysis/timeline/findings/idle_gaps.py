@@ -89,8 +89,10 @@ def find(scope: Scope) -> Iterator[Finding]:
     if pause := _is_one_pause(scope, periods, host, lost):
         evidence += " It does not recur, so it may be garbage collection or the recording of stacks."
     finding = problem("idle_gaps", f"The GPU sits idle in {counted(count, 'long gap')}", evidence, advice, lost, worst)
-    inflated = advice == _PYTHON_CODE and index.timeline.has_stacks
-    yield replace(finding, severity="note") if pause else inflated_by_stacks(finding) if inflated else finding
+    if pause:
+        yield replace(finding, severity="note")
+    else:
+        yield inflated_by_stacks(finding) if advice == _PYTHON_CODE and index.timeline.has_stacks else finding
 
 
 def _is_one_pause(scope: Scope, gaps: Sequence[Period], host: HostActivity, lost_ns: int) -> bool:

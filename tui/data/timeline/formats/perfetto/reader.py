@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tui.core.arrays import PIECE, Ints
+from tui.core.arrays import PIECE, Ints, members_of
 from tui.core.wording import counted, list_names
 from tui.data.io.early_count import EarlyCount
 from tui.data.io.files import natural_text_key
@@ -139,8 +139,7 @@ def _describe_processes(builder: TimelineBuilder, slices: Slices, styles: Styles
     if len(labels) < 2:
         return {}
     builder.system["Processes"] = list_names((label.removeprefix("process ") for label in labels.values()), 8)
-    order = np.argsort(process, kind="stable")
-    for events, label in zip(np.split(order, np.cumsum(np.bincount(process))[:-1]), labels.values(), strict=True):
+    for events, label in zip(members_of(process), labels.values(), strict=True):
         builder.assign(events, label)
     return labels
 
