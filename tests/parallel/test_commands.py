@@ -123,6 +123,24 @@ def test_a_lost_worker_loses_nothing(tmp_path, monkeypatch):
             list(cluster.on_cluster([Task("", int)], file))
 
 
+@pytest.mark.parametrize("question", ["get_versions", "nthreads"])
+def test_one_broken_connection_does_not_end_a_run(scheduler, monkeypatch, question):
+    from distributed import Client
+
+    ask, faults = getattr(Client, question), [BrokenPipeError()]
+
+    def breaking(*given, **named):
+        if faults:
+            raise faults.pop()
+        return ask(*given, **named)
+
+    monkeypatch.setattr(Client, question, breaking)
+    assert list(cluster.on_cluster([Task("", int)], scheduler)) == [0] and not faults
+    faults += [BrokenPipeError()] * 2
+    with pytest.raises(InputError, match="the connection was lost"):
+        list(cluster.on_cluster([Task("", int)], scheduler))
+
+
 def test_a_file_that_workers_cannot_see(scheduler, tmp_path):
     (file := tmp_path / "trace.json").write_text("{}")
     task = Task("", int, [file])

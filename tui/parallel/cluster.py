@@ -9,7 +9,7 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -97,7 +97,7 @@ def _address(scheduler: str) -> str:
 
 
 def _check_versions(client: Any, scheduler: str) -> None:
-    versions = client.get_versions(packages=["gputui"])
+    versions = _ask(client, scheduler, partial(client.get_versions, packages=["gputui"]))
     ours, workers = versions["client"]["packages"], [("a worker", one) for one in versions["workers"].values()]
     for name, theirs in [("the scheduler", versions["scheduler"]), *workers]:
         for package, title in _MUST_AGREE.items():
@@ -115,20 +115,20 @@ def _release(package: str, version: str | None) -> str | None:
 
 def _wait_for_workers(client: Any, scheduler: str, still_wanted: Callable[[], None]) -> None:
     deadline = time.monotonic() + WAIT_FOR_WORKERS_S
-    while not _workers(client, scheduler):
+    while not _ask(client, scheduler, client.nthreads):
         if time.monotonic() > deadline:
             raise InputError(f"--scheduler {scheduler}: has had no workers for {WAIT_FOR_WORKERS_S} s")
         still_wanted()
         time.sleep(4 * POLL_S)
 
 
-def _workers(client: Any, scheduler: str) -> int:
-    if client.status != "running":
-        raise _lost(scheduler)
-    try:
-        return len(client.nthreads())
-    except (OSError, CancelledError):
-        raise _lost(scheduler) from None
+def _ask(client: Any, scheduler: str, question: Callable[[], Any]) -> Any:
+    """One of Dask's pooled connections can break while the scheduler lives. A second try takes another."""
+    for _ in range(2):
+        if client.status == "running":
+            with suppress(OSError, CancelledError):
+                return question()
+    raise _lost(scheduler)
 
 
 def _result(client: Any, future: Any, scheduler: str, still_wanted: Callable[[], None]) -> bytes | str:
