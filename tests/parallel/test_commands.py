@@ -19,6 +19,7 @@ from tests.parallel import work
 from tui import api
 from tui.cli import main
 from tui.core.errors import InputError
+from tui.core.progress import PROGRESS
 from tui.parallel import cluster, worker
 from tui.parallel.task import Task
 
@@ -124,21 +125,32 @@ def test_a_lost_worker_loses_nothing(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("question", ["get_versions", "nthreads"])
-def test_one_broken_connection_does_not_end_a_run(scheduler, monkeypatch, question):
-    from distributed import Client
-
-    ask, faults = getattr(Client, question), [BrokenPipeError()]
-
+def test_a_broken_connection_is_named(scheduler, monkeypatch, question):
     def breaking(*given, **named):
-        if faults:
-            raise faults.pop()
-        return ask(*given, **named)
+        raise BrokenPipeError
 
-    monkeypatch.setattr(Client, question, breaking)
-    assert list(cluster.on_cluster([Task("", int)], scheduler)) == [0] and not faults
-    faults += [BrokenPipeError()] * 2
+    monkeypatch.setattr(f"distributed.Client.{question}", breaking)
     with pytest.raises(InputError, match="the connection was lost"):
         list(cluster.on_cluster([Task("", int)], scheduler))
+
+
+def test_an_answer_may_take_many_polls_to_arrive(scheduler, monkeypatch):
+    monkeypatch.setattr(cluster, "POLL_S", 0.0005)
+    size, polls = 50_000_000, iter(range(10_000))
+    token = PROGRESS.set(lambda *_: next(polls, None) is not None or pytest.fail("it never arrives"))
+    try:
+        (answer,) = cluster.on_cluster([Task("", partial(bytes, size))], scheduler)
+    finally:
+        PROGRESS.reset(token)
+    assert len(answer) == size
+
+
+def test_a_scheduler_that_dies_in_mid_run(tmp_path):
+    with dask_cluster(tmp_path, workers=1) as file:
+        with cluster.connected(file) as client:
+            pid = client.run_on_scheduler(os.getpid)
+        with pytest.raises(InputError, match="the connection was lost"):
+            list(cluster.on_cluster([Task("", partial(os.kill, pid, signal.SIGKILL))], file))
 
 
 def test_a_file_that_workers_cannot_see(scheduler, tmp_path):

@@ -8,7 +8,7 @@ import logging
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -67,8 +67,11 @@ def connected(scheduler: str) -> Iterator[Any]:
     """`scheduler` is an address, or the file that `dask scheduler --scheduler-file` wrote."""
     try:
         import distributed
+
+        from tui.parallel import tls
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'gputui[cluster]'") from None
+    tls.dask_setup()
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it would write over the screen
     try:
         with warnings.catch_warnings():
@@ -123,26 +126,28 @@ def _wait_for_workers(client: Any, scheduler: str, still_wanted: Callable[[], No
 
 
 def _ask(client: Any, scheduler: str, question: Callable[[], Any]) -> Any:
-    """One of Dask's pooled connections can break while the scheduler lives. A second try takes another."""
-    for _ in range(2):
-        if client.status == "running":
-            with suppress(OSError, CancelledError):
-                return question()
+    if client.status == "running":
+        with suppress(OSError, CancelledError):
+            return question()
     raise _lost(scheduler)
 
 
 def _result(client: Any, future: Any, scheduler: str, still_wanted: Callable[[], None]) -> bytes | str:
-    from distributed import TimeoutError as StillRunning
+    """Dask's own timeout would abort a transfer, and an answer that takes longer than a poll would never arrive."""
 
-    while True:
-        still_wanted()
-        try:
-            answer: bytes | str = future.result(timeout=4 * POLL_S)
-            return answer
-        except StillRunning:
+    async def fetch() -> Any:
+        return await future
+
+    still_wanted()
+    fetching = asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
+    try:
+        while not wait([fetching], timeout=4 * POLL_S).done:
+            still_wanted()
             _wait_for_workers(client, scheduler, still_wanted)
-        except (OSError, CancelledError):
-            raise _lost(scheduler) from None
+        answer: bytes | str = _ask(client, scheduler, fetching.result)
+        return answer
+    finally:
+        fetching.cancel()
 
 
 def _lost(scheduler: str) -> InputError:
