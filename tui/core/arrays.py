@@ -16,6 +16,31 @@ T = TypeVar("T", bound=np.generic)
 PIECE = 1 << 16  # rows to work on at a time
 
 
+class GrowingColumns:
+    """Large ones grow in place. A list of pieces would need a copy to join, and its memory is often not given back."""
+
+    def __init__(self, **types: type[np.generic]) -> None:
+        self._types = types
+        self._packed = {field: bytearray() for field in types}
+
+    def add(self, columns: Iterable[ArrayLike], length: int) -> None:
+        """A single value applies to all rows."""
+        for (field, kind), values in zip(self._types.items(), columns, strict=True):
+            column: NDArray[Any] = np.empty(length, kind)
+            column[:] = values
+            self._packed[field] += column.data
+
+    def __getitem__(self, field: str) -> NDArray[Any]:
+        """It may be changed in place. No row can be added while it is held."""
+        return np.frombuffer(self._packed[field], self._types[field])
+
+    def take(self) -> dict[str, NDArray[Any]]:
+        """All columns, which leaves these empty."""
+        columns = {field: self[field] for field in self._types}
+        self._packed = {field: bytearray() for field in self._types}
+        return columns
+
+
 def mean_of_recorded(values: Floats) -> float:
     total = float(values.sum())
     if total != total:

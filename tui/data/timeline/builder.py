@@ -15,7 +15,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tui.core.arrays import Ints, Mask, in_pieces, narrowed
+from tui.core.arrays import GrowingColumns, Ints, Mask, in_pieces, narrowed
 from tui.core.errors import InputError
 from tui.core.progress import Progress
 from tui.core.wording import counted, list_names
@@ -51,7 +51,7 @@ MAX_NAMES = 1_000_000
 MAX_NAME_TEXT = 200_000_000
 MAX_ATTRIBUTES = 250_000
 MAX_TIME_NS = 1 << 62
-_FIELDS = {
+_FIELDS: dict[str, type[np.generic]] = {
     "lane": np.int32, "kind": np.uint8, "name": np.int32, "start": np.int64, "end": np.int64, "bytes": np.int64,
     "failure": np.int32, "cause": np.int32, "flags": np.uint8, "dispatch": np.int64, "correlation": np.int64,
     "role": np.uint8, "attributes": np.int32,
@@ -90,7 +90,7 @@ class TimelineBuilder:
         self._names: dict[str, int] = {}
         self._name_text = self._gpu_events = 0
         self._rows = array("q")
-        self._packed = {field: bytearray() for field in _FIELDS}  # large ones grow in place, without a copy
+        self._packed = GrowingColumns(**_FIELDS)
         self._asked_sizes: dict[int, int] = {}
         self._failures: dict[int, int] = {}
         self._late_causes = array("i")  # pairs of work and call
@@ -211,7 +211,7 @@ class TimelineBuilder:
     def column(self, field: str) -> NDArray[Any]:
         """A field of `Events` so far, which may be changed in place. No event can be added while it is held."""
         self._close_rows()
-        return np.frombuffer(self._packed[field], _FIELDS[field])
+        return self._packed[field]
 
     def kernel_starts(self) -> Ints:
         starts: Ints = self.column("start")[self.column("kind") == EventKind.KERNEL.value]
@@ -349,19 +349,16 @@ class TimelineBuilder:
             self._rows = array("q")
 
     def _pack(self, columns: Iterable[ArrayLike], length: int) -> None:
-        for (field, kind), values in zip(_FIELDS.items(), columns, strict=True):
-            column: NDArray[Any] = np.empty(length, kind)
-            column[:] = values
-            self._packed[field] += column.data
-            if field == "kind":
-                self._gpu_events += int(np.count_nonzero(faults.is_gpu_work(column)))
+        first = len(self._packed["kind"])
+        self._packed.add(columns, length)
+        self._gpu_events += int(np.count_nonzero(faults.is_gpu_work(self._packed["kind"][first:])))
         self.check_gpu_events(self._gpu_events)
 
     def _columns(self) -> Columns:
         if not self.count:
             raise self._nothing_to_show()
-        columns = {field: self.column(field) for field in _FIELDS}
-        self._packed = {}
+        self._close_rows()
+        columns = self._packed.take()
         columns["cause"][self._late_causes[::2]] = self._late_causes[1::2]
         columns["failure"][list(self._failures)] = list(self._failures.values())
         columns["attributes"][list(self._late_attributes)] = list(self._late_attributes.values())

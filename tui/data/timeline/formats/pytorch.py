@@ -157,8 +157,7 @@ class PyTorchEvents:
         sequence, forward_thread = (whole_numbers(field_of(arguments, name)) for name in ("sequence", "forward_thread"))
         linked = (sequence != NONE) & (batch.role[rows] == Role.OPERATOR.value)
         rows = rows[linked]
-        at = batch.thread[rows], batch.start[rows], batch.end[rows]
-        self._autograd.add_operators(batch.first + rows, *at, sequence[linked], forward_thread[linked])
+        self._autograd.add_operators(batch.first + rows, batch.thread[rows], sequence[linked], forward_thread[linked])
 
     def _read_calls(self, batch: _Batch) -> None:
         rows, arguments = batch.arguments(_Route.CALL, _CALL)
@@ -186,7 +185,8 @@ class PyTorchEvents:
 
     def finish(self, facts: dict[str, Any]) -> None:
         builder = self.builder
-        builder.format, builder.autograd = "PyTorch trace", self._autograd.build()
+        builder.format = "PyTorch trace"
+        builder.autograd = self._autograd.build(builder.column("start"), builder.column("end"))
         sources, source_of = list(self._sources), np.frombuffer(self._source_of, np.int32)
         kind, correlation = builder.column("kind"), builder.column("correlation")
         calls = np.flatnonzero((kind == EventKind.API.value) & (correlation > 0))

@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tui.core.arrays import Ints
-from tui.data.counters.grouping import group
+from tui.core.arrays import GrowingColumns, Ints, members_of
 from tui.data.timeline.links import look_up
 from tui.data.timeline.model import NONE, Autograd
 
@@ -15,29 +14,27 @@ class AutogradLinks:
     """The trace draws a flow from the start of a forward operator to the start of its backward operator."""
 
     def __init__(self) -> None:
-        self._operators = [np.empty((6, 0), np.int64)]
-        self._flow_ends = [np.empty((5, 0), np.int64)]
+        self._operators = GrowingColumns(event=np.int32, thread=np.int32, sequence=np.int64, forward_thread=np.int64)
+        self._flow_ends = GrowingColumns(process=np.int32, flow=np.int64, thread=np.int32, at=np.int64, tail=np.bool_)
 
-    def add_operators(
-        self, event: Ints, thread: Ints, start: Ints, end: Ints, sequence: Ints, forward_thread: Ints
-    ) -> None:
-        self._operators.append(np.array([event, thread, start, end, sequence, forward_thread]))
+    def add_operators(self, event: Ints, thread: Ints, sequence: Ints, forward_thread: Ints) -> None:
+        self._operators.add((event, thread, sequence, forward_thread), len(event))
 
     def add_flow_ends(self, process: ArrayLike, flow: Ints, thread: ArrayLike, at: Ints, is_forward: ArrayLike) -> None:
-        self._flow_ends.append(np.array([process, flow, thread, at, is_forward], np.int64))
+        self._flow_ends.add((process, flow, thread, at, is_forward), len(flow))
 
-    def build(self) -> Autograd:
-        event, thread, start, end, sequence, forward_thread = np.concatenate(self._operators, axis=1)
-        process, flow, flow_thread, at, is_forward = np.concatenate(self._flow_ends, axis=1)
-        self._operators, self._flow_ends = self._operators[:1], self._flow_ends[:1]
+    def build(self, start: Ints, end: Ints) -> Autograd:
+        """Takes the times of all events."""
+        event, thread, sequence, forward_thread = self._operators.take().values()
+        process, flow, flow_thread, at, is_tail = self._flow_ends.take().values()
+        row = np.full(len(flow), NONE, np.int32)
+        for operators, ends in zip(members_of(thread), members_of(flow_thread), strict=False):
+            innermost_first = operators[np.lexsort((-operators, end[event[operators]]))]
+            row[ends] = look_up(at[ends], start[event[innermost_first]], innermost_first)
         forward = np.full(len(event), NONE)
-        if len(event) and len(flow):
-            position, _ = group(np.append(thread, flow_thread), np.append(start, at))
-            innermost_first = np.lexsort((-event, end))
-            row = look_up(position[len(event) :], position[innermost_first], innermost_first)
-            flow, _ = group(process, flow)
-            tails, heads = np.flatnonzero(is_forward)[::-1], np.flatnonzero(is_forward == 0)
+        for ends in members_of(process):
+            tails, heads = ends[is_tail[ends]][::-1], ends[~is_tail[ends]]
             origin = look_up(flow[heads], flow[tails], row[tails])
             whole = (origin != NONE) & (row[heads] != NONE)
             forward[row[heads[whole]]] = event[origin[whole]]
-        return Autograd(event.copy(), sequence.copy(), forward_thread.copy(), forward)
+        return Autograd(event, sequence, forward_thread, forward)
