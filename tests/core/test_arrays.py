@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tui.core.arrays import members_of, numbered, places_in, positions
+from tui.core.arrays import GrowingColumns, members_of, numbered, places_in, positions
 
 
 @pytest.mark.parametrize(("count", "below"), [(0, 1), (1, 1), (500, 7), (500, 3000), (500, 1 << 50)])
@@ -27,3 +27,13 @@ def test_narrow_positions_are_searched_with_any_integers():
     assert (kept.tolist(), kept.dtype) == ([1, 2, 4], np.int32)
     assert places_in(kept, np.array([-1, 2, 5])).tolist() == [0, 1, 3]
     assert places_in(kept, 2, "right") == 2
+
+
+def test_growing_columns_keep_their_types_and_are_taken_once():
+    columns = GrowingColumns(small=np.int8, large=np.int64)
+    columns.add(([1, 2], 2**40), 2)
+    columns.add((3, [5]), 1)
+    columns["small"][0] = 9
+    small, large = columns.take().values()
+    assert (small.dtype, small.tolist(), large.tolist()) == (np.int8, [9, 2, 3], [2**40, 2**40, 5])
+    assert len(columns["small"]) == 0

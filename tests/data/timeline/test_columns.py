@@ -231,9 +231,21 @@ def test_backward_operators_point_to_their_forward_operators(tmp_path):
     operators = [operator("MmBackward0", 20.5, 5, 1), operator("aten::mm", 2, 3, 0), operator("aten::linear", 2, 9, 0)]
     timeline = pytorch(tmp_path, [*flows, *operators, span("cpu_op", "plain", 1)])
     columns = [column.tolist() for column in vars(timeline.autograd).values()]
-    assert columns == [[1, 2, 3], [7, 7, 7], [0, 0, 1], [NONE, NONE, event(timeline, "aten::mm")]]
+    assert columns == [[1, 2, 3], [NONE, NONE, event(timeline, "aten::mm")]]
     narrowed = timeline.take(np.array([2, 3])).autograd
     assert (narrowed.event.tolist(), narrowed.forward.tolist()) == ([0, 1], [NONE, 0])
+
+
+def test_flows_of_two_processes_may_share_an_id_and_times(tmp_path):
+    events = []
+    for pid in (2, 3):
+        for name, phase, tid, ts in ((f"mm{pid}", "s", 10 * pid, 2), (f"MmBackward{pid}", "f", 10 * pid + 1, 20)):
+            events.append(span("cpu_op", name, ts, **{"Sequence number": 7}) | {"pid": pid, "tid": tid})
+            events.append({"ph": phase, "cat": "fwdbwd", "id": 1, "pid": pid, "tid": tid, "ts": ts})
+    timeline = pytorch(tmp_path, events)
+    forward = dict(zip(timeline.autograd.event.tolist(), timeline.autograd.forward.tolist(), strict=True))
+    for pid in (2, 3):
+        assert forward[event(timeline, f"MmBackward{pid}")] == event(timeline, f"mm{pid}")
 
 
 def test_arguments_of_the_wrong_type_never_crash(tmp_path):

@@ -29,7 +29,11 @@ class ModuleOperator(NamedTuple):
     module: str
     operator: str
     work: Owned
-    inside: Owned  # without the backward work that is credited to the module
+
+    @property
+    def inside(self) -> Owned:
+        """Without the backward work that is credited to the module."""
+        return self.work.where(self.work.attribution.by.inside_module[self.work.rows])
 
 
 def by_module_and_operator(scope: Scope) -> list[ModuleOperator]:
@@ -39,10 +43,8 @@ def by_module_and_operator(scope: Scope) -> list[ModuleOperator]:
     def key(module: int, operator: int) -> tuple[str, str] | None:
         return None if module == NONE else (class_of(attribution.module_name(module)), attribution.text(operator))
 
-    return [
-        ModuleOperator(*total.key, total.work, total.work.where(attribution.by.inside_module[total.work.rows]))
-        for total in work.by([attribution.by.module, attribution.operator], key)
-    ]
+    totals = work.by([attribution.by.module, attribution.operator], key)
+    return [ModuleOperator(*total.key, total.work) for total in totals]
 
 
 _SHARE: Column[Any] = Column("pct", "Share", unit="%", alias="share", need=85, bar=True, get=lambda _: None)

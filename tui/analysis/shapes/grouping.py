@@ -107,7 +107,7 @@ def _calls_in(scope: Scope, attribution: Attribution) -> tuple[_Calls, int, int]
     unlaunched_ns = scope.index.durations(attribution.work[chosen[subject[chosen] == NONE]]).sum()
     kept = attribution.calls.is_operator[calls]
     calls, rows = narrowed(calls[kept], np.int32), rows[np.isin(subject[rows], calls[kept])]
-    found = _Calls(calls, gpu_ns[kept], defers[calls], rows, np.searchsorted(calls, subject[rows]))
+    found = _Calls(calls, narrowed(gpu_ns[kept], np.int32), defers[calls], rows, np.searchsorted(calls, subject[rows]))
     return found, int(gpu_ns.sum()), int(unlaunched_ns)
 
 

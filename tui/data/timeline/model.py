@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, IntFlag
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -118,19 +118,17 @@ class Autograd:
     """A row for each operator that has a sequence number, in the order of the events."""
 
     event: Ints
-    sequence: Ints
-    forward_thread: Ints  # PyTorch's own thread number; 0 in the forward pass
     forward: Ints  # the event of the forward operator that a backward operator belongs to, or NONE
 
     def renumbered(self, new: NDArray[np.int32]) -> Autograd:
         """`new` maps each old event number, and NONE, to the new one or NONE."""
-        event = new[self.event].astype(np.int64)
+        event: NDArray[Any] = new[self.event]
         rows = np.argsort(event)[np.count_nonzero(event == NONE) :]
-        forward = new[self.forward[rows]].astype(np.int64)
-        return Autograd(event[rows], self.sequence[rows], self.forward_thread[rows], forward)
+        forward: NDArray[Any] = new[self.forward[rows]]
+        return Autograd(event[rows], forward)
 
 
-NO_AUTOGRAD = Autograd(*np.empty((4, 0), np.int64))
+NO_AUTOGRAD = Autograd(*np.empty((2, 0), np.int64))
 
 
 def no_arguments(_event: int) -> EventDetails:

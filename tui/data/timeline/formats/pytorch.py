@@ -52,9 +52,7 @@ _NO_CALL_ARGUMENTS = (None,) * len(_CALL_ARGUMENTS)
 _STYLE_KEY = attrgetter("ph", "cat", "name", "pid", "tid")
 
 _WORK_FIELDS = {"correlation": ("correlation", NONE), "size": ("size", None), "bytes": ("bytes", None)}
-_HOST = ArgumentDecoder(
-    pytorch_arguments.HOST_KEYS, sequence=("Sequence number", NONE), forward_thread=("Fwd thread id", NONE)
-)
+_HOST = ArgumentDecoder(pytorch_arguments.HOST_KEYS, sequence=("Sequence number", NONE))
 _CALL = ArgumentDecoder(pytorch_arguments.CALL_KEYS, source=("src", None), destination=("dst", None), **_WORK_FIELDS)
 _DEVICE = ArgumentDecoder(
     pytorch_arguments.DEVICE_KEYS, device=("device", None), stream=("stream", None), **_WORK_FIELDS
@@ -154,10 +152,9 @@ class PyTorchEvents:
     def _read_host_work(self, batch: _Batch) -> None:
         rows, arguments = batch.arguments(_Route.HOST, _HOST)
         (batch.attributes[rows],) = self._host_attributes.columns(lambda: zip(_HOST.texts(arguments)))
-        sequence, forward_thread = (whole_numbers(field_of(arguments, name)) for name in ("sequence", "forward_thread"))
-        linked = (sequence != NONE) & (batch.role[rows] == Role.OPERATOR.value)
-        rows = rows[linked]
-        self._autograd.add_operators(batch.first + rows, batch.thread[rows], sequence[linked], forward_thread[linked])
+        sequence = whole_numbers(field_of(arguments, "sequence"))
+        rows = rows[(sequence != NONE) & (batch.role[rows] == Role.OPERATOR.value)]
+        self._autograd.add_operators(batch.first + rows, batch.thread[rows])
 
     def _read_calls(self, batch: _Batch) -> None:
         rows, arguments = batch.arguments(_Route.CALL, _CALL)

@@ -14,18 +14,18 @@ class AutogradLinks:
     """The trace draws a flow from the start of a forward operator to the start of its backward operator."""
 
     def __init__(self) -> None:
-        self._operators = GrowingColumns(event=np.int32, thread=np.int32, sequence=np.int64, forward_thread=np.int64)
+        self._operators = GrowingColumns(event=np.int32, thread=np.int32)
         self._flow_ends = GrowingColumns(process=np.int32, flow=np.int64, thread=np.int32, at=np.int64, tail=np.bool_)
 
-    def add_operators(self, event: Ints, thread: Ints, sequence: Ints, forward_thread: Ints) -> None:
-        self._operators.add((event, thread, sequence, forward_thread), len(event))
+    def add_operators(self, event: Ints, thread: Ints) -> None:
+        self._operators.add((event, thread), len(event))
 
     def add_flow_ends(self, process: ArrayLike, flow: Ints, thread: ArrayLike, at: Ints, is_forward: ArrayLike) -> None:
         self._flow_ends.add((process, flow, thread, at, is_forward), len(flow))
 
     def build(self, start: Ints, end: Ints) -> Autograd:
         """Takes the times of all events."""
-        event, thread, sequence, forward_thread = self._operators.take().values()
+        event, thread = self._operators.take().values()
         process, flow, flow_thread, at, is_tail = self._flow_ends.take().values()
         row = np.full(len(flow), NONE, np.int32)
         for operators, ends in zip(members_of(thread), members_of(flow_thread), strict=False):
@@ -37,4 +37,4 @@ class AutogradLinks:
             origin = look_up(flow[heads], flow[tails], row[tails])
             whole = (origin != NONE) & (row[heads] != NONE)
             forward[row[heads[whole]]] = event[origin[whole]]
-        return Autograd(event, sequence, forward_thread, forward)
+        return Autograd(event, forward)

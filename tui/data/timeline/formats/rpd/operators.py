@@ -69,4 +69,4 @@ def link_passes(operators: Ints) -> Autograd:
     forwards = np.flatnonzero(backward == 0)
     shared = group[forwards[1:]][(np.diff(group[forwards]) == 0) & (np.diff(thread[forwards]) != 0)]
     forward = np.where(is_linked & ~np.isin(group, shared), event[latest], NONE)
-    return Autograd(event.copy(), sequence.copy(), backward.copy(), forward)
+    return Autograd(event.copy(), forward)
