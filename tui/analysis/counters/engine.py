@@ -15,7 +15,7 @@ from tui.analysis.counters.metric import NOT_ON_THIS_GPU, READ_ZERO, Block, Metr
 from tui.analysis.counters.own.block import Fault, OwnBlock
 from tui.analysis.counters.own.definitions import NO_OWN_METRICS, OwnMetrics
 from tui.analysis.roofline.roof_check import CheckedCeilings, check_ceilings
-from tui.core.arrays import Ints
+from tui.core.arrays import Ints, members_of
 from tui.core.kernels.key import KernelKey, kernel_keys
 from tui.core.kernels.labels import short_names
 from tui.core.wording import counted, list_names
@@ -162,9 +162,8 @@ class Engine:
 
     @cached_property
     def _rows_by_kernel(self) -> list[Ints]:
-        kernel = self.workload.dispatches.kernel
-        counts = np.bincount(kernel, minlength=len(self.workload.dispatches.kernel_symbols))
-        return np.split(np.argsort(kernel, kind="stable"), np.cumsum(counts)[:-1])
+        dispatches = self.workload.dispatches
+        return members_of(dispatches.kernel, len(dispatches.kernel_symbols))
 
     def rows_of_kernels(self, kernels: Iterable[int]) -> Ints:
         return np.sort(np.concatenate([np.empty(0, np.int64), *(self._rows_by_kernel[kernel] for kernel in kernels)]))

@@ -32,7 +32,7 @@ class ModuleOperator(NamedTuple):
 
     @property
     def inside(self) -> Owned:
-        """Without the backward work that is credited to the module."""
+        """Without the backward work that is credited to the module. Not kept, since it can be most of the work."""
         return self.work.where(self.work.attribution.by.inside_module[self.work.rows])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui.analysis.timeline.intervals import Intervals
-from tui.core.arrays import Ints, members_of, order_by_group, places_in
+from tui.core.arrays import Ints, members_of, places_in
 from tui.core.period import Period
 from tui.data.timeline.model import EventKind, Events, Timeline
 
@@ -84,9 +84,7 @@ def make_tracks(timeline: Timeline) -> list[Track]:
     groups = (2 * drawn_on).astype(np.min_scalar_type(2 * len(labels)))[events.lane] + ~context
     for group, members in _grouped(groups):
         depths = _depths(events.start[members], events.end[members])
-        by_depth, sizes = order_by_group(depths)
-        members[:] = members[by_depth]  # in place, since all lanes' members are views of one array
-        rows = [(depth, row) for depth, row in enumerate(np.split(members, np.cumsum(sizes))) if len(row)]
+        rows = [(depth, members[indices]) for depth, indices in _grouped(depths)] if depths.any() else [(0, members)]
         tracks += [Track(group // 2, labels[group // 2], group % 2 == 0, *row, events) for row in rows]
     order = ("gpu", "copy", "marker", "thread")
     return sorted(tracks, key=lambda track: (order.index(timeline.lanes[track.lane].kind), track.lane in shared))
